@@ -7,3 +7,11 @@ class BadInput(ValueError):
 
 class NoAnswer(Exception):
     """The request is sound and the answer is no. The command exits with status 1."""
+
+
+class NoTree(NoAnswer):
+    """An exact search has no tree within the cap. `proven` says whether there can be none."""
+
+    def __init__(self, message: str, proven: bool = False) -> None:
+        super().__init__(message)
+        self.proven = proven

@@ -43,7 +43,7 @@ def verify(options: StrategyOptions, file: TreeArgument = None) -> None:
     except NoAnswer as error:
         raise NoAnswer(f"{tree.path}: {error}") from error
     print(
-        f"Verified {printable(tree.path)}: all {tree.rules.codes:,} secrets are won in at most "
+        f"Verified {printable(tree.path)}: all {tree.rules.secret_count:,} secrets are won in at most "
         f"{counted(tree.max_guesses, 'guess')}, {tree.total_guesses:,} in total."
     )
 

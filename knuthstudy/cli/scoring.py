@@ -43,9 +43,9 @@ def openings(options: GameOptions, as_json: Json = False) -> None:
     replies, picks = sorted({reply for opening in found for reply in opening.parts}), favorites(found)
     if as_json:
         described = [_described(opening, replies, picks) for opening in found]
-        print_json({"codes": rules.codes, "replies": replies, "openings": described})
+        print_json({"codes": rules.secret_count, "replies": replies, "openings": described})
         return
-    print(f"{game_in_words(rules)}: the {rules.codes:,} codes by their reply (blacks,whites)")
+    print(f"{game_in_words(rules)}: the {rules.secret_count:,} codes by their reply (blacks,whites)")
     for group in _side_by_side(found):
         rows = [[in_digits(reply), *(f"{one.parts.get(reply, 0):,}" for one in group)] for reply in replies]
         print()

@@ -100,16 +100,19 @@ def _check_doubles(games: Games, secrets: Integers, rules: Rules) -> None:
 
 
 def _check_missing(games: Games, secrets: Integers, rules: Rules) -> None:
-    if len(secrets) < rules.codes:
+    if len(secrets) < rules.secret_count:
         # Codes are listed lazily, since the game may be far larger than the text.
         colors, present = range(rules.colors), set(secrets.tolist())
         codes = product(colors, repeat=rules.pegs) if rules.repeats else permutations(colors, rules.pegs)
-        missing, more = (next(code for code in codes if pack(code) not in present), rules.codes - len(secrets) - 1)
+        missing, more = (
+            next(code for code in codes if pack(code) not in present),
+            rules.secret_count - len(secrets) - 1,
+        )
         others = f" and {more:,} more" if more else ""
         raise LineError(
             games.lines[-1],
             f"the games end without the secret {rules.text(missing)}{others}. "
-            f"Each of the {rules.codes:,} codes of {rules} needs a line.",
+            f"Each of the {rules.secret_count:,} codes of {rules} needs a line.",
         )
 
 

@@ -21,14 +21,14 @@ LOWEST = ""  # the probe of an implied ending
 def read_knuth(text: str, rules: Rules) -> Nodes:
     """The tree that the text describes."""
     outline = parse(text)
-    if outline.root.size != rules.codes:
+    if outline.root.size != rules.secret_count:
         raise LineError(
             outline.root.line,
-            f"the text starts with {outline.root.size:,} codes, but {rules} has {rules.codes:,}. "
+            f"the text starts with {outline.root.size:,} codes, but {rules} has {rules.secret_count:,}. "
             "Name its game with --pegs, --colors, --symbols or --no-repeats.",
         )
     # With implied endings, a very short text can describe a very large tree.
-    require_memory(BYTES_A_CODE * rules.codes, f"Importing {rules}")
+    require_memory(BYTES_A_CODE * rules.secret_count, f"Importing {rules}")
     growth = Growth(rules, pack_all(all_codes(rules)))
     plans = [_plan_of(outline.root, outline)]
     while plans:

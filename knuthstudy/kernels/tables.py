@@ -66,7 +66,16 @@ def make_tables(rules: Rules) -> Tables:
     slots = aligned(_blocks_of_arrangements(rules) * pegs)
     first_bags = np.searchsorted(lowest_codes[:, 0], np.arange(rules.colors))
     tables = Tables(
-        pegs, rules.colors, max_copies, rules.codes, bags, slot_colors, holds, slots, first_bags, _reorderings(pegs)
+        pegs,
+        rules.colors,
+        max_copies,
+        rules.secret_count,
+        bags,
+        slot_colors,
+        holds,
+        slots,
+        first_bags,
+        _reorderings(pegs),
     )
     _fill(tables, lowest_codes, np.full(2**pegs, -1), np.empty(pegs, np.uint8))
     return tables

@@ -45,28 +45,28 @@ def score_all(
     A table that would not fit in the free memory is refused with BadInput.
     """
     rules = make_rules(pegs, colors, symbols, no_repeats, game)
-    _require_rows(rules.codes, rules)
+    _require_rows(rules.secret_count, rules)
     codes = all_codes(rules)
     left, right = np.array_split(codes, 2)
     bags, bag_of = _distinct(np.sort(codes, axis=0), rules)
     (lefts, left_of), (rights, right_of) = _distinct(left, rules), _distinct(right, rules)
-    _require_rows(rules.codes + 2 * (bags.shape[1] + lefts.shape[1] + rights.shape[1]), rules)
+    _require_rows(rules.secret_count + 2 * (bags.shape[1] + lefts.shape[1] + rights.shape[1]), rules)
     hits = _hit_rows(bags, codes, rules)
     left_blacks, right_blacks = _black_rows(lefts, left), _black_rows(rights, right)
 
-    table = _empty_table(rules.codes)
+    table = _empty_table(rules.secret_count)
     step = max(1, _BLOCK_BYTES // table[0].nbytes)
-    for start in range(0, rules.codes, step):
+    for start in range(0, rules.secret_count, step):
         block = slice(start, start + step)
         np.take(hits, bag_of[block], axis=0, out=table[block], mode="clip")  # "raise" would copy twice
         table[block] += left_blacks[left_of[block]]
         table[block] += right_blacks[right_of[block]]
-    return table.view(np.uint8).reshape(rules.codes, rules.codes, 2)
+    return table.view(np.uint8).reshape(rules.secret_count, rules.secret_count, 2)
 
 
 def _require_rows(rows: int, rules: Rules) -> None:
     advice = "Use a smaller game, or score only the pairs you need."
-    require_memory(rows * rules.codes * _REPLY.itemsize, f"The table of all replies in {rules}", advice)
+    require_memory(rows * rules.secret_count * _REPLY.itemsize, f"The table of all replies in {rules}", advice)
 
 
 def _empty_table(codes: int) -> Rows:

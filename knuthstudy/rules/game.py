@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from knuthstudy.errors import BadInput
@@ -25,6 +26,14 @@ class Turn(NamedTuple):
 
 History = tuple[Turn, ...]
 
+
+class Interchangeable(NamedTuple):
+    """Reordering these positions, or renaming these colours, maps secrets to secrets and probes to probes."""
+
+    positions: tuple[int, ...]
+    colors: tuple[int, ...]
+
+
 SYMBOLS = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 MAX_PEGS = 10
 MAX_COLORS = len(SYMBOLS)
@@ -33,7 +42,7 @@ MAX_CODES = 2**28
 
 @dataclass(frozen=True)
 class Rules:
-    """The number of pegs, the colours' symbols in order, and whether a colour may repeat."""
+    """The game: its secrets, its probes, its replies and its symmetries. Nothing else assumes any of these."""
 
     pegs: int = 4
     symbols: str = SYMBOLS[:6]
@@ -48,9 +57,10 @@ class Rules:
                 f"Without repeats, {self.pegs} pegs need at least {self.pegs} colours, not {self.colors}. "
                 "Use fewer pegs or more colours, or allow repeats."
             )
-        if self.codes > MAX_CODES:
+        if self.probe_count > MAX_CODES:
             raise BadInput(
-                f"{self} has {self.codes:,} codes, and the limit is {MAX_CODES:,} (2^28). Use fewer pegs or colours."
+                f"{self} has {self.probe_count:,} codes, and the limit is {MAX_CODES:,} (2^28). "
+                "Use fewer pegs or colours."
             )
 
     def __str__(self) -> str:
@@ -62,9 +72,36 @@ class Rules:
         return len(self.symbols)
 
     @property
-    def codes(self) -> int:
-        """The number of legal codes."""
+    def probe_count(self) -> int:
+        """The number of codes that may be played."""
         return self.colors**self.pegs if self.repeats else math.perm(self.colors, self.pegs)
+
+    @property
+    def secret_count(self) -> int:
+        """The number of codes that may be hidden. Each may also be played."""
+        return self.probe_count
+
+    @cached_property
+    def replies(self) -> tuple[Reply, ...]:
+        """Every reply, in the order of a tree's rows. A reply's number is its place here, and the last one wins."""
+        pairs = (Reply(blacks, whites) for blacks in range(self.pegs + 1) for whites in range(self.pegs + 1 - blacks))
+        return tuple(reply for reply in pairs if reply != (self.pegs - 1, 1))  # a lone wrong peg has nowhere to go
+
+    @property
+    def win(self) -> Reply:
+        """The reply that ends the game."""
+        return self.replies[-1]
+
+    @cached_property
+    def reply_numbers(self) -> tuple[tuple[int, ...], ...]:
+        """[blacks][hits]: the reply's number, or the number of replies where there is no such reply."""
+        numbers, counts = {(reply.blacks, sum(reply)): n for n, reply in enumerate(self.replies)}, range(self.pegs + 1)
+        return tuple(tuple(numbers.get((blacks, hits), len(numbers)) for hits in counts) for blacks in counts)
+
+    @property
+    def interchangeable(self) -> Interchangeable:
+        """The symmetries of the game, before any probe is played."""
+        return Interchangeable(tuple(range(self.pegs)), tuple(range(self.colors)))
 
     def text(self, code: Code) -> str:
         """The code as users see it."""

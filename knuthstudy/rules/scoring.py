@@ -48,10 +48,10 @@ def all_codes(rules: Rules) -> Colors:
     """Every legal code, in order."""
     import numpy as np
 
-    codes = np.empty((rules.pegs, rules.codes), np.uint8)
+    codes = np.empty((rules.pegs, rules.secret_count), np.uint8)
     prefixes = 1
     for position in range(rules.pegs):
-        colors = _next_colors(codes[:position, :: rules.codes // prefixes], rules)
+        colors = _next_colors(codes[:position, :: rules.secret_count // prefixes], rules)
         prefixes = len(colors)
         codes[position].reshape(prefixes, -1)[:] = colors[:, None]
     return codes

@@ -56,12 +56,12 @@ def build_file(rules: Rules, strategy: Strategy, path: PathLike, run: Run) -> Tr
 
 def build_tree(rules: Rules, strategy: Strategy, run: Run, checkpoint: Checkpoint | None = None) -> Tree:
     """The strategy's tree, with the effort that it took."""
-    require_memory(FIXED_BYTES + TREE_BYTES * rules.codes, f"Building {rules}")
+    require_memory(FIXED_BYTES + TREE_BYTES * rules.secret_count, f"Building {rules}")
     if strategy.name in EXACT:
         from knuthstudy.solver.exact import build_exact
 
         return build_exact(rules, strategy, run)
-    with hired(run, small=rules.codes <= SMALL_GAME and run.shortcuts) as workers:
+    with hired(run, small=rules.secret_count <= SMALL_GAME and run.shortcuts) as workers:
         job = Job(rules, strategy, run.shortcuts, workers.stop)
         results = workers.drive(lambda: run_tasks(job, workers, run.watcher, checkpoint, local=not run.scheduler))
     pieces = list(in_order(results, rules.pegs))

@@ -34,7 +34,7 @@ Opening = tuple[Result, dict[History, int]]  # the first node, and the best prob
 def build_exact(rules: Rules, strategy: Strategy, run: Run) -> Tree:
     """The tree with the least total that the strategy can find."""
     with _hired(rules, strategy, run) as (job, workers):
-        pieces = workers.drive(lambda: _build(_team(job, (), rules.codes, workers, run.watcher), run.watcher))
+        pieces = workers.drive(lambda: _build(_team(job, (), rules.secret_count, workers, run.watcher), run.watcher))
     return Tree.from_nodes(rules, strategy, pieces, {"search_seconds": workers.seconds})
 
 
@@ -68,9 +68,9 @@ def _hired(rules: Rules, strategy: Strategy, run: Run) -> Iterator[tuple[Job, Wo
 def _team(job: Job, history: History, size: int, workers: Workers, watcher: Watcher) -> Team:
     if job.strategy.name == "optimal":
         problem = f"A proof for {size:,} codes of {job.rules}"
-        if size * job.rules.codes > LARGEST_TABLE:
+        if size * job.rules.secret_count > LARGEST_TABLE:
             raise BadInput(f"{problem} is far beyond reach. --strategy lookahead comes close without one.")
-        if size * job.rules.codes > SLOW_TABLE and size > 100:
+        if size * job.rules.secret_count > SLOW_TABLE and size > 100:
             watcher.note(f"{problem} could take very long. --strategy lookahead comes close without one.")
     return Team(job, history, size, workers)
 

@@ -21,6 +21,9 @@ class Watcher:
     def progress(self, done: float) -> None:
         """Gives the share of the work that is done, from 0 to 1."""
 
+    def bounds(self, total: int | None, lower_bound: int | None) -> None:
+        """Gives an exact search's best total so far and its proven bound, where it has them."""
+
     def note(self, text: str) -> None:
         """Gives a sentence for the user."""
 
@@ -33,6 +36,7 @@ class Run:
     shortcuts: bool = True
     scheduler: str | None = None
     watcher: Watcher = field(default_factory=Watcher)
+    time_limit: float | None = None  # seconds after which an exact search gives its best so far
 
     def __post_init__(self) -> None:
         if self.jobs not in (None, -1):  # -1 is joblib's word for all cores

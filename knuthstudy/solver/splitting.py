@@ -32,7 +32,7 @@ def run_tasks(
     job: Job, workers: Workers, watcher: Watcher, checkpoint: Checkpoint | None = None, local: bool = True
 ) -> Results:
     """The result of every task of the tree."""
-    codes, pegs = job.rules.codes, job.rules.pegs
+    codes, pegs = job.rules.secret_count, job.rules.pegs
     grain = grain_for(codes, workers.count)
     results = checkpoint.restore() if checkpoint else {}
     if results and checkpoint:

@@ -85,7 +85,7 @@ class Result(NamedTuple):
 def opening_script(rules: Rules, strategy: Strategy, shortcuts: bool) -> tuple[int, ...]:
     """The first probe, if the settings fix it or the game is too large to search for it."""
     first = strategy.first
-    if not first and shortcuts and strategy.name in COSTS and rules.codes > SEARCHED_ROOT:
+    if not first and shortcuts and strategy.name in COSTS and rules.secret_count > SEARCHED_ROOT:
         first = favorite(openings_of(rules), strategy.name)
     return (pack(read_code(first, rules)),) if first else ()
 
@@ -117,7 +117,7 @@ def run_task(job: Job, task: Task) -> Result:
         raise BadInput(f"A worker has knuthstudy {VERSION}, not {job.version}. Install the same version on all.")
     started, tables = time.perf_counter(), tables_of(job.rules)
     priced = min(task.size, task.largest) if task.script else task.size
-    pricing = pricing_of(job.strategy.name, job.rules.codes, priced)
+    pricing = pricing_of(job.strategy.name, job.rules.secret_count, priced)
     work = make_work(tables, priced, pricing, job.strategy.pool_only, job.shortcuts, job.stop)
     nodes = grow(tables, work, pool_after(tables, task.history, task.size), task.history, task.script, task.largest)
     effort = Effort(int(work.state["evaluated"]), int(work.state["excluded"]), time.perf_counter() - started)

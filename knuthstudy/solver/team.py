@@ -97,6 +97,6 @@ class Team:
 
     def _check_memory(self) -> None:
         rules = self.job.rules
-        table = rules.codes * (self.size + rules.colors + BYTES_A_CODE) if self.exhaustive else 0
+        table = rules.secret_count * (self.size + rules.colors + BYTES_A_CODE) if self.exhaustive else 0
         needed = table + BYTES_A_CODE * self.size + self.workers.count * (MOST_BYTES + BYTES_A_CODE * self.size)
         require_memory(needed, f"{self.job.strategy.name} on {rules}", "Use fewer --jobs, or a smaller game.")

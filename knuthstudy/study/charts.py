@@ -77,8 +77,8 @@ def shares(trees: list[Tree], axes: Axes) -> None:
     middle = median(tree.mean_guesses for tree in trees)
     for row, tree in enumerate(trees):
         for guesses, count in enumerate(tree.histogram, 1):
-            left = sum(tree.histogram[: guesses - 1]) / tree.rules.codes
-            _guess_box(axes, left, row, (count / tree.rules.codes, 0.74), guesses, middle)
+            left = sum(tree.histogram[: guesses - 1]) / tree.rules.secret_count
+            _guess_box(axes, left, row, (count / tree.rules.secret_count, 0.74), guesses, middle)
     axes.set_yticks(range(len(trees)), map(strategy_name, trees), color=INK)
     axes.set(xlim=(0, 1), ylim=(len(trees) - 0.5, -0.5), xticks=[0, 0.25, 0.5, 0.75, 1])
     axes.xaxis.set_major_formatter("{x:.0%}")

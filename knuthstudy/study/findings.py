@@ -102,7 +102,7 @@ def headline(tree: Tree) -> str:
     name = strategy_name(tree)
     subject = "Knuth\N{RIGHT SINGLE QUOTATION MARK}s rule" if name == "knuth" else f"The strategy {name}"
     return (
-        f"{subject} finds each of the {tree.rules.codes:,} secrets in at most "
+        f"{subject} finds each of the {tree.rules.secret_count:,} secrets in at most "
         f"{counted(tree.max_guesses, 'guess')}, and takes {tree.mean_guesses:.3f} on average."
     )
 
@@ -154,10 +154,10 @@ def best_openings(openings: list[Opening]) -> str:
 
 def growth_trend(trees: list[Tree]) -> str:
     """How much more the largest game takes than the smallest."""
-    small, *_, large = sorted(trees, key=lambda tree: tree.rules.codes)
+    small, *_, large = sorted(trees, key=lambda tree: tree.rules.secret_count)
     return (
-        f"From {game_name(small.rules)} to {game_name(large.rules)}, the codes go from {small.rules.codes:,} "
-        f"to {large.rules.codes:,}. Under {strategy_name(small)}, the mean goes from {small.mean_guesses:.2f} "
+        f"From {game_name(small.rules)} to {game_name(large.rules)}, the codes go from {small.rules.secret_count:,} "
+        f"to {large.rules.secret_count:,}. Under {strategy_name(small)}, the mean goes from {small.mean_guesses:.2f} "
         f"guesses to {large.mean_guesses:.2f}, and the worst case from {small.max_guesses} to {large.max_guesses}."
     )
 

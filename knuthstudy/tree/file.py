@@ -102,7 +102,7 @@ class FileTable:
     def _histogram(self) -> list[int]:
         wins = self._scan.group_by("guess_count").agg(pl.col("secret").count())
         counts = {guesses: count for guesses, count in self.collect(wins).iter_rows() if guesses and count}
-        if sum(counts.values()) != self.header.rules.codes:
+        if sum(counts.values()) != self.header.rules.secret_count:
             raise self._incomplete()
         return [counts.get(guesses, 0) for guesses in range(1, max(counts) + 1)]
 

@@ -70,7 +70,7 @@ class Replay:
         """Groups of codes that enter this batch, each with the row that it comes to."""
         if self.old == 0:
             codes = all_codes(self.rules)
-            for start in range(0, self.rules.codes, PLAYED_AT_ONCE):
+            for start in range(0, self.rules.secret_count, PLAYED_AT_ONCE):
                 yield codes[:, start : start + PLAYED_AT_ONCE], 0
         for row in self.old + np.flatnonzero(self.parents[self.old :] < self.old):
             groups = self.waiting.pop((int(self.nodes[self.parents[row]]), int(self.replies[row])), [])

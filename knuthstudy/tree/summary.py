@@ -11,7 +11,7 @@ from knuthstudy.rules.strategy import Strategy
 def game_text(rules: Rules) -> str:
     """The rules in a phrase."""
     pegs, repeats = counted(rules.pegs, "peg"), "" if rules.repeats else ", no repeats"
-    return f"{pegs}, {rules.colors} colours ({rules.symbols}){repeats}: {rules.codes:,} codes"
+    return f"{pegs}, {rules.colors} colours ({rules.symbols}){repeats}: {rules.secret_count:,} codes"
 
 
 def strategy_text(strategy: Strategy) -> str:

@@ -89,7 +89,7 @@ class Tree:
     @property
     def mean_guesses(self) -> float:
         """The guesses made for an average secret."""
-        return self.total_guesses / self.rules.codes
+        return self.total_guesses / self.rules.secret_count
 
     @property
     def max_guesses(self) -> int:
@@ -112,7 +112,7 @@ class Tree:
             "pool_only": self.strategy.pool_only,
             "guess_cap": self.strategy.max_guesses,
             "width": self.strategy.width,
-            "codes": self.rules.codes,
+            "codes": self.rules.secret_count,
             "nodes": len(self),
             "first": self.first,
             "total_guesses": self.total_guesses,

@@ -94,7 +94,7 @@ def _task_times(case: Case, jobs: int, planned_workers: int) -> dict[tuple, tupl
 
     knuthstudy.build()
     rules, run = make_rules(case.pegs, case.colors, no_repeats=not case.repeats), Run(jobs)
-    grain = splitting.grain_for(rules.codes, planned_workers)
+    grain = splitting.grain_for(rules.secret_count, planned_workers)
     with hired(run) as team, patch.object(splitting, "grain_for", lambda *_: grain):
         job = Job(rules, make_strategy(rules, first=case.first), True, team.stop)
         results = team.drive(lambda: splitting.run_tasks(job, team, run.watcher))

@@ -49,7 +49,7 @@ def test_openings_equal_the_naive_parts(pegs, symbols, repeats):
 def test_the_largest_games_count_every_code(game):
     rules = make_rules(*game)
     for opening in knuthstudy.openings(*game):
-        assert sum(opening.parts.values()) == rules.codes
+        assert sum(opening.parts.values()) == rules.secret_count
         assert opening.parts[rules.pegs, 0] == 1
         if rules.repeats:
             assert set(opening.parts) == possible_replies(read_code(opening.probe, rules), rules.colors)

@@ -139,7 +139,7 @@ def test_only_an_unlimited_exact_search_is_called_the_optimum():
 def test_a_single_tree_makes_a_report_and_the_same_one_each_time(game):
     tree = knuthstudy.build(**game)
     html = report.page("One tree", [tree], []).decode()
-    assert f"{tree.rules.codes:,} secrets in at most {tree.max_guesses} guesses" in html
+    assert f"{tree.rules.secret_count:,} secrets in at most {tree.max_guesses} guesses" in html
     assert ('id="explorer"' in html) == (len(tree) <= report.EXPLORED_NODES)
     assert html == report.page("One tree", [tree], []).decode()
 
