@@ -21,13 +21,11 @@ def print_summary(tree: "Tree", file: Path, config: Path | None = None, as_json:
     if as_json:
         print_json(stats | tree.effort | files)
         return
-    print_fields(settings_lines(tree.rules, tree.strategy, stats), LABEL_WIDTH)
+    print_fields(settings_lines(tree), LABEL_WIDTH)
     print()
     _print_histogram(tree.histogram)
     print()
-    print_fields(
-        result_lines(tree.strategy, stats) | {name.title(): path for name, path in files.items() if path}, LABEL_WIDTH
-    )
+    print_fields(result_lines(tree) | {name.title(): path for name, path in files.items() if path}, LABEL_WIDTH)
 
 
 def _print_histogram(histogram: list[int]) -> None:

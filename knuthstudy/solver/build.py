@@ -8,10 +8,10 @@ from knuthstudy.rules.strategy import EXACT, Strategy, make_strategy
 from knuthstudy.solver.checkpoint import Checkpoint, checkpoint_beside
 from knuthstudy.solver.run import Run
 from knuthstudy.solver.splitting import LEAST_GRAIN, in_order, run_tasks
-from knuthstudy.solver.tasks import Job
+from knuthstudy.solver.tasks import VERSION, Job
 from knuthstudy.solver.workers import hired
 from knuthstudy.tree.atomic import PathLike, check_writable
-from knuthstudy.tree.tree import Tree
+from knuthstudy.tree.tree import Origin, Tree
 
 FIXED_BYTES = 100_000_000  # for writing the file; the libraries are loaded by now
 TREE_BYTES = 22  # a code: how the measured peak grows from 6x10 to 7x10
@@ -70,4 +70,4 @@ def build_tree(rules: Rules, strategy: Strategy, run: Run, checkpoint: Checkpoin
         "probes_excluded": sum(result.effort.excluded for result in results.values()),
         "search_seconds": workers.seconds,
     }
-    return Tree.from_nodes(rules, strategy, pieces, effort)
+    return Tree.from_nodes(rules, strategy, pieces, effort, Origin(VERSION))

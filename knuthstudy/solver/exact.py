@@ -19,10 +19,10 @@ from knuthstudy.rules.packing import unpack
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.run import Run, Watcher
 from knuthstudy.solver.splitting import in_order
-from knuthstudy.solver.tasks import Job, Result, Task, opening_script, run_task, tables_of
+from knuthstudy.solver.tasks import VERSION, Job, Result, Task, opening_script, run_task, tables_of
 from knuthstudy.solver.team import Team
 from knuthstudy.solver.workers import Workers, hired
-from knuthstudy.tree.tree import Tree
+from knuthstudy.tree.tree import Origin, Tree
 
 # A pool's size times the game's codes, which is also the bytes of the table of replies.
 SLOW_TABLE = 3000**2
@@ -35,7 +35,8 @@ def build_exact(rules: Rules, strategy: Strategy, run: Run) -> Tree:
     """The tree with the least total that the strategy can find."""
     with _hired(rules, strategy, run) as (job, workers):
         pieces = workers.drive(lambda: _build(_team(job, (), rules.secret_count, workers, run.watcher), run.watcher))
-    return Tree.from_nodes(rules, strategy, pieces, {"search_seconds": workers.seconds})
+    bound = sum(int(nodes["pool_size"].sum()) for nodes in pieces) if strategy.name == "optimal" else None
+    return Tree.from_nodes(rules, strategy, pieces, {"search_seconds": workers.seconds}, Origin(VERSION, True, bound))
 
 
 def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -> Code:

@@ -26,7 +26,7 @@ class Comparison(NamedTuple):
     @property
     def optimum(self) -> Tree | None:
         """The tree proven to have the least total under no limit, if the study has it."""
-        return next((tree for tree in self.trees if tree.strategy == Strategy("optimal")), None)
+        return next((tree for tree in self.trees if _is_optimum(tree)), None)
 
 
 class Pools(NamedTuple):
@@ -34,6 +34,10 @@ class Pools(NamedTuple):
 
     largest: list[int]
     mean: list[float]
+
+
+def _is_optimum(tree: Tree) -> bool:
+    return tree.strategy == Strategy("optimal") and bool(tree.proven)
 
 
 def game_name(rules: Rules) -> str:
@@ -45,13 +49,14 @@ def game_name(rules: Rules) -> str:
 
 
 def strategy_name(tree: Tree) -> str:
-    """The strategy with the limits that it was given."""
+    """The strategy with the limits that it was given, and a warning where its name claims too much."""
     strategy = tree.strategy
     limits = [
         strategy.width not in (None, DEFAULT_WIDTH) and f"width {strategy.width}",
         strategy.max_guesses and f"within {strategy.max_guesses}",
         strategy.pool_only and "pool only",
         strategy.first and f"from {strategy.first}",
+        "(unproven)" if strategy.name == "optimal" and not tree.proven else not tree.origin.finished and "(stopped)",
     ]
     return " ".join([strategy.name, *(str(limit) for limit in limits if limit)])
 
@@ -67,7 +72,7 @@ def comparisons(trees: list[Tree]) -> list[Comparison]:
 
 
 def _merit(tree: Tree) -> tuple[int, bool, int]:
-    return tree.total_guesses, tree.strategy != Strategy("optimal"), tree.max_guesses
+    return tree.total_guesses, not _is_optimum(tree), tree.max_guesses
 
 
 def by_first_probe(trees: list[Tree]) -> dict[str, Tree]:
@@ -126,8 +131,10 @@ def ranking(game: Comparison) -> str:
     leaders = [tree for tree in game.trees if tree.total_guesses == best.total_guesses]
     safest = [tree for tree in game.trees if tree.max_guesses == least_worst]
     proof = "The least possible total" if game.optimum else "The least total here, not proven optimal,"
+    bound = next((tree.origin.lower_bound for tree in game.trees if tree.strategy == Strategy("optimal")), None)
     return (
         f"{proof} is {best.total_guesses:,}, by {_names(leaders, game)}. "
+        f"{f'No total can be below {bound:,}. ' if bound and not game.optimum else ''}"
         f"The best worst case here is {counted(least_worst, 'guess')}, by {_names(safest, game)}."
     )
 

@@ -17,13 +17,14 @@ from knuthstudy.rules.openings import openings_of
 from knuthstudy.rules.strategy import Strategy, make_strategy
 from knuthstudy.solver.build import build_file
 from knuthstudy.solver.run import Run
+from knuthstudy.solver.tasks import VERSION
 from knuthstudy.study.plan import OWN, SHAPES, Case, Plan, cases_of
 from knuthstudy.tree.atomic import PathLike, check_writable, replacing
 from knuthstudy.tree.file import default_path
 from knuthstudy.tree.tree import Tree, load
 
 TABLE, PAGE, PICTURE = "study.parquet", "report.html", "report.png"
-OFTEN_NULL = {"guess_cap": pl.Int64, "width": pl.Int64}
+OFTEN_NULL: dict[str, Any] = {"guess_cap": pl.Int64, "width": pl.Int64, "proven": pl.Boolean, "lower_bound": pl.Int64}
 
 
 class Success(NamedTuple):
@@ -111,10 +112,10 @@ def _by_shape(case: Case) -> list[Case]:
 
 
 def _tree_for(rules: Rules, strategy: Strategy, path: Path, build: Builder) -> Success:
-    """The file's tree if it has these settings and passes `verify`, or else a new one in its place."""
+    """The file's tree if this search finished it, with these settings, and it verifies. Or else a new one."""
     with suppress(BadInput, NoAnswer):
         tree = load(path)
-        if (tree.rules, tree.strategy) == (rules, strategy):
+        if (tree.rules, tree.strategy, tree.origin.search) == (rules, strategy, VERSION) and tree.origin.finished:
             tree.verify()
             return Success(tree, "reused")
     build(rules, strategy, path)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -22,6 +23,15 @@ HEADER_KEY = "knuthstudy"
 READ_ROWS = 4 * BATCH_ROWS
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The search that made a tree, and what it proved."""
+
+    search: str | None = None  # its version; None for an imported tree, and for a version 1 file
+    finished: bool = True  # False if a time limit stopped an exact search
+    lower_bound: int | None = None  # no strategy with these settings has a lower total
+
+
 class Versioned(msgspec.Struct):
     """What the headers of all format versions share."""
 
@@ -33,6 +43,7 @@ class Header(Versioned):
 
     rules: Rules
     strategy: Strategy
+    origin: Origin = Origin()
     package_version: str = ""
 
 
@@ -51,9 +62,9 @@ def default_path(rules: Rules, strategy: Strategy) -> Path:
     return Path("outputs", "-".join(str(word) for word in words if word) + ".parquet")
 
 
-def write_table(table: Table, rules: Rules, strategy: Strategy, path: PathLike) -> None:
+def write_table(table: Table, rules: Rules, strategy: Strategy, origin: Origin, path: PathLike) -> None:
     """Streams the rows into a file, which replaces any earlier one atomically."""
-    header = msgspec.json.encode(Header(FORMAT_VERSION, rules, strategy, __version__)).decode()
+    header = msgspec.json.encode(Header(FORMAT_VERSION, rules, strategy, origin, __version__)).decode()
     with replacing(path) as draft, draft.open("wb") as file:
         try:
             table.scan().sink_parquet(

@@ -1,11 +1,14 @@
 """A tree's summary in words, shared by the command line and notebooks."""
 
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING
 
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.replies import counted
 from knuthstudy.rules.strategy import Strategy
+
+if TYPE_CHECKING:
+    from knuthstudy.tree.tree import Tree
 
 
 def game_text(rules: Rules) -> str:
@@ -26,39 +29,43 @@ def strategy_text(strategy: Strategy) -> str:
     return ", ".join(str(phrase) for phrase in phrases if phrase)
 
 
-def settings_lines(rules: Rules, strategy: Strategy, stats: dict[str, Any]) -> dict[str, str]:
+def settings_lines(tree: "Tree") -> dict[str, str]:
     """The labelled lines above the histogram."""
-    return {"Game": game_text(rules), "Strategy": strategy_text(strategy), "First probe": stats["first"]}
+    return {"Game": game_text(tree.rules), "Strategy": strategy_text(tree.strategy), "First probe": tree.first}
 
 
-def result_lines(strategy: Strategy, stats: dict[str, Any]) -> dict[str, str]:
+def result_lines(tree: "Tree") -> dict[str, str]:
     """The labelled lines below the histogram."""
-    return {
-        "Total": counted(stats["total_guesses"], "guess") + _claim(strategy),
-        "Mean": f"{stats['mean_guesses']:.4f}",
-        "Worst case": counted(stats["max_guesses"], "guess"),
-    }
+    lines = {"Total": counted(tree.total_guesses, "guess") + _claim(tree)}
+    if not tree.proven and (bound := tree.origin.lower_bound) is not None:
+        lines["Lower bound"] = f"{counted(bound, 'guess')}, {tree.total_guesses - bound:,} below the total"
+    return lines | {"Mean": f"{tree.mean_guesses:.4f}", "Worst case": counted(tree.max_guesses, "guess")}
 
 
-def _claim(strategy: Strategy) -> str:
-    """What is known of the total: only the exact search over all probes proves anything."""
-    if strategy.name == "optimal":
+def _claim(tree: "Tree") -> str:
+    """What is known of the total: only a finished search over all probes proves anything."""
+    strategy = tree.strategy
+    if tree.proven:
         limited = strategy.first or strategy.pool_only or strategy.max_guesses
         return ", the least possible" + (" under these settings" if limited else "")
+    if not tree.origin.finished:
+        return ", not proven: the time limit stopped the search"
+    if strategy.name == "optimal":
+        return ", not proven: the file records no proof"
     return ", not proven to be the least" if strategy.name == "lookahead" else ""
 
 
-def summary_html(rules: Rules, strategy: Strategy, stats: dict[str, Any]) -> str:
+def summary_html(tree: "Tree") -> str:
     """The summary as a table for a notebook."""
-    tallest = max(stats["histogram"])
+    tallest = max(tree.histogram)
     bars = {
         counted(guesses, "guess"): (
             f'<span style="display:inline-block;vertical-align:middle;height:1em;background:#2a9db5;'
             f'width:{16 * count / tallest:.2f}em"></span> {count:,}'
         )
-        for guesses, count in enumerate(stats["histogram"], 1)
+        for guesses, count in enumerate(tree.histogram, 1)
     }
-    lines = settings_lines(rules, strategy, stats) | result_lines(strategy, stats)
+    lines = settings_lines(tree) | result_lines(tree)
     cells = {label: escape(text) for label, text in lines.items()} | bars
     rows = (f'<tr><th>{label}</th><td style="text-align:left">{cell}</td></tr>' for label, cell in cells.items())
     return f"<table>{''.join(rows)}</table>"

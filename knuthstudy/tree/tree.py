@@ -17,7 +17,7 @@ from knuthstudy.rules.scoring import reply_to
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.tree import queries
 from knuthstudy.tree.atomic import PathLike
-from knuthstudy.tree.file import FileTable, write_table
+from knuthstudy.tree.file import FileTable, Origin, write_table
 from knuthstudy.tree.summary import summary_html
 from knuthstudy.tree.table import BATCH_ROWS, Node, Table
 
@@ -45,20 +45,26 @@ class Tree:
         strategy: Strategy,
         table: Table,
         effort: dict[str, Any] | None = None,
+        origin: Origin | None = None,
         path: Path | None = None,
     ) -> None:
-        self.rules, self.strategy, self._table = rules, strategy, table
+        self.rules, self.strategy, self._table, self.origin = rules, strategy, table, origin or Origin()
         self.effort = effort or {}  # what the search did; empty for a loaded tree
         self.path = path  # the file that a loaded tree reads
 
     @classmethod
     def from_nodes(
-        cls, rules: Rules, strategy: Strategy, pieces: Sequence["Nodes"], effort: dict[str, Any] | None = None
+        cls,
+        rules: Rules,
+        strategy: Strategy,
+        pieces: Sequence["Nodes"],
+        effort: dict[str, Any] | None = None,
+        origin: Origin | None = None,
     ) -> "Tree":
         """The tree whose nodes, depth first, are these contiguous arrays end to end. They are not copied."""
         from knuthstudy.tree.memory import MemoryTable
 
-        return cls(rules, strategy, MemoryTable(rules, pieces), effort)
+        return cls(rules, strategy, MemoryTable(rules, pieces), effort, origin)
 
     def __len__(self) -> int:
         return len(self._table)
@@ -70,7 +76,7 @@ class Tree:
         )
 
     def _repr_html_(self) -> str:
-        return summary_html(self.rules, self.strategy, self.stats())
+        return summary_html(self)
 
     @cached_property
     def _histogram(self) -> tuple[int, ...]:
@@ -101,6 +107,11 @@ class Tree:
         """The first probe."""
         return self.root.probe
 
+    @property
+    def proven(self) -> bool | None:
+        """Whether the search proved the total least. None if it was no search for a proof, or left no record."""
+        return self.origin.finished if self.strategy.name == "optimal" and self.origin.search else None
+
     def stats(self) -> dict[str, Any]:
         """The settings and the statistics, as plain values fit for JSON."""
         return {
@@ -119,6 +130,9 @@ class Tree:
             "mean_guesses": self.mean_guesses,
             "max_guesses": self.max_guesses,
             "histogram": self.histogram,
+            "finished": self.origin.finished,
+            "proven": self.proven,
+            "lower_bound": self.origin.lower_bound,
         }
 
     @cached_property
@@ -194,10 +208,10 @@ class Tree:
 
     def save(self, path: PathLike) -> None:
         """Writes the tree as a Parquet file, which replaces any earlier one atomically."""
-        write_table(self._table, self.rules, self.strategy, path)
+        write_table(self._table, self.rules, self.strategy, self.origin, path)
 
 
 def load(path: PathLike) -> Tree:
     """The tree in a file. Its rows are read only as they are needed."""
     table = FileTable(path)
-    return Tree(table.header.rules, table.header.strategy, table, path=Path(path))
+    return Tree(table.header.rules, table.header.strategy, table, origin=table.header.origin, path=Path(path))

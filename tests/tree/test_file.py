@@ -40,6 +40,7 @@ def test_the_header_holds_the_settings_and_nothing_else(saved):
         "format_version": 1,
         "rules": {"pegs": 4, "symbols": "123456", "repeats": True},
         "strategy": {"name": "knuth", "first": None, "pool_only": False, "max_guesses": None, "width": None},
+        "origin": {"search": None, "finished": True, "lower_bound": None},
         "package_version": knuthstudy.__version__,
     }
 

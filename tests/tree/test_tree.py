@@ -7,11 +7,11 @@ import pytest
 
 import knuthstudy
 from knuthstudy import BadInput
-from knuthstudy.rules.game import Reply
+from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.tree import memory
-from knuthstudy.tree.tree import Tree
+from knuthstudy.tree.tree import Origin, Tree
 
 GAMES = [(1, "12"), (3, "RGBY"), (3, "04213", False), (2, "123456789ABC"), (6, "12"), (3, "1234", True, "simple")]
 
@@ -122,14 +122,21 @@ def test_the_notebook_summary_has_the_figures_and_keeps_text_as_text(knuth_tree,
 
 
 @pytest.mark.parametrize(
-    ("strategy", "claim"),
+    ("strategy", "origin", "proven", "claim"),
     [
-        (Strategy("optimal"), "the least possible<"),
-        (Strategy("optimal", max_guesses=5), "the least possible under these settings"),
-        (Strategy("lookahead", width=8, max_guesses=5), "not proven"),
+        (Strategy("optimal"), Origin("v", True, 5801), True, "the least possible<"),
+        (Strategy("optimal", max_guesses=5), Origin("v", True, 5801), True, "the least possible under these settings"),
+        (Strategy("optimal"), Origin("v", False, 5000), False, "5,000 guesses, 801 below the total"),
+        (Strategy("optimal"), Origin("v", False, 5801), False, "not proven: the time limit stopped"),
+        (Strategy("optimal"), Origin(), None, "not proven: the file records no proof"),
+        (Strategy("lookahead", width=8), Origin("v"), None, "not proven to be the least"),
+        (Strategy("lookahead", width=8), Origin("v", False), None, "not proven: the time limit stopped"),
+        (Strategy(), Origin("v"), None, "5,801 guesses<"),
     ],
 )
-def test_only_the_exact_search_is_called_optimal(knuth_tree, knuth_nodes, strategy, claim):
-    html = Tree.from_nodes(knuth_tree.rules, strategy, [knuth_nodes])._repr_html_()
-    assert claim in html
-    assert ("optimal" in html) == (strategy.name == "optimal")
+def test_only_a_finished_exact_search_is_called_least(knuth_nodes, tmp_path, strategy, origin, proven, claim):
+    Tree.from_nodes(Rules(), strategy, [knuth_nodes], origin=origin).save(tmp_path / "tree")
+    tree = knuthstudy.load(tmp_path / "tree")
+    assert (tree.origin, tree.stats()["proven"], tree.stats()["lower_bound"]) == (origin, proven, origin.lower_bound)
+    assert claim in tree._repr_html_()
+    assert ("least possible" in tree._repr_html_()) == bool(proven)
