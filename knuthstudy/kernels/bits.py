@@ -38,7 +38,7 @@ first_bits = _operation(_first_bits)  # the set {0 ... count - 1}, all 64 for an
 @inlined
 def has_bit(bits: int, number: int) -> bool:
     """Whether the number is in the set."""
-    return bits >> number & 1 == 1
+    return ((bits >> number) & 1) == 1
 
 
 @intrinsic

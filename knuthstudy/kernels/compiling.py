@@ -1,21 +1,36 @@
 """How kernels are compiled and cached.
 
 No kernel allocates or counts references: Python hands each one its buffers.
+
+All that we use of Numba's private API is here, since no public one does these jobs: a lowering that keeps loops
+plain, the options that drop reference counts and wrappers, and a cache that checks what it loads.
 """
 
 import hashlib
-from collections.abc import Callable
+import importlib
+import pickle
+import sys
+import uuid
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
+import numpy as np
+from numba.core.caching import FunctionCache, NullCache
+from numba.core.compiler import CompilerBase, CompileResult, DefaultPassBuilder
 from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
+from numba.core.serialize import dumps
 from numba.core.typed_passes import NativeLowering
 from numba.extending import overload
+
+from knuthstudy.errors import BadInput
+from knuthstudy.kernels.version import digest, imported_by
+
+if numba.config.DISABLE_JIT:
+    raise BadInput("The search cannot run without Numba's compiler. Unset NUMBA_DISABLE_JIT.")
 
 
 class _PlainLoops(Lower):
@@ -41,42 +56,60 @@ class _Compiler(CompilerBase):
 
 
 _OPTIONS = {"pipeline_class": _Compiler, "nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_PACKAGE = Path(__file__).parent.parent
+_CHECKSUM = hashlib.sha256().digest_size
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+class _Cache(NullCache):
+    """A file for each compiled kernel. Numba's own cache misses an edit to a callee, and runs damaged code."""
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function, self._folder = function, Path(FunctionCache(function).cache_path)
 
-def source_digest(*patterns: str) -> str:
-    """A digest of some of the package's files."""
-    return _digest(b"".join(path.read_bytes() for pattern in patterns for path in sorted(_PACKAGE.glob(pattern))))
-
-
-SOURCE_DIGEST = source_digest("kernels/**/*.py", "rules/*.py")  # kernels take in constants and layouts of the rules
-
-
-class _Cache(FunctionCache):
-    """Numba's cache, mended: an edit to any kernel file is a miss, and so is a damaged entry."""
+    def _path(self, arguments: Any, context: Any) -> Path:
+        """NAME.VARIANT.LOGIC.kernel, where the logic is all that the kernel takes in from the package."""
+        homes = [home.removeprefix("knuthstudy.") for home in (self._function.__module__, *_homes(arguments))]
+        modules = imported_by(homes, within=("kernels.",))
+        versions = sys.implementation.cache_tag, numba.__version__, np.__version__
+        variant = digest([], arguments, context.codegen().magic_tuple(), numba.config.BOUNDSCHECK, versions)
+        return (
+            self._folder
+            / f"{homes[0]}.{self._function.__name__}.{variant}.{digest(modules, *_constants(modules))}.kernel"
+        )
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # A file for each variant, so that processes that compile at once never write different code to one name.
-        variant = sig, target_context.codegen().magic_tuple(), numba.config.BOUNDSCHECK, numba.__version__
-        name = f"{self._impl.filename_base}.{SOURCE_DIGEST}.{_digest(repr(variant).encode())}"
-        self._cache_file = IndexDataCacheFile(self._cache_path, name, SOURCE_DIGEST)
-        try:
-            # The public method first imports all of the compiler, which compiled kernels do not need.
-            return self._load_overload(sig, target_context)
-        except Exception:  # unpickling damaged bytes can raise anything
-            return None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):
-            for path in Path(self._cache_path).glob("*.nb[ic]"):
-                if SOURCE_DIGEST not in path.name:
-                    path.unlink(missing_ok=True)
-            self.flush()
-            super().save_overload(sig, data)
+            content = self._path(sig, target_context).read_bytes()
+            if hashlib.sha256(content[_CHECKSUM:]).digest() == content[:_CHECKSUM]:
+                return CompileResult._rebuild(target_context, *pickle.loads(content[_CHECKSUM:]))
+        return None
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        if cres.library.has_dynamic_globals:  # it holds addresses of this process
+            return
+        path, content = self._path(sig, cres.target_context), dumps(cres._reduce())
+        name, variant, logic, _ = path.name.rsplit(".", 3)
+        with suppress(OSError):
+            for other in self._folder.glob(f"{name}.{variant}.*"):
+                if logic not in other.name:
+                    other.unlink(missing_ok=True)
+            draft = path.with_suffix(f".{uuid.uuid4().hex[:8]}")
+            draft.write_bytes(hashlib.sha256(content).digest() + content)
+            draft.replace(path)
+
+
+def _homes(kinds: Iterable[Any]) -> Iterator[str]:
+    """The modules of the named tuples among these types, which may implement a kernel's methods."""
+    for kind in kinds:
+        if isinstance(kind, numba.types.BaseNamedTuple):
+            yield kind.instance_class.__module__
+            yield from _homes(kind)
+
+
+def _constants(modules: Iterable[str]) -> Iterator[tuple[str, object]]:
+    """The modules' numbers, some of which come from the rules. Layouts are in a kernel's signature."""
+    for module in modules:
+        names = vars(importlib.import_module(f"knuthstudy.{module}"))
+        yield from sorted((name, value) for name, value in names.items() if isinstance(value, int))
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from knuthstudy.kernels.bits import is_raised, signed
 from knuthstudy.kernels.choose import choose
 from knuthstudy.kernels.compiling import inlined, kernel
-from knuthstudy.kernels.pools import MEMBER, REPLIES, REPLY_BASE, Pool, Turns, copies_in_code, reply_of, turns_of
-from knuthstudy.kernels.tables import Bytes, Integers, Tables
+from knuthstudy.kernels.pools import MEMBER, Pool, Turns, copies_in_code, reply_of, turns_of
+from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Integers, Tables
 from knuthstudy.kernels.workspace import State, Work
 from knuthstudy.rules.game import History
 from knuthstudy.rules.nodes import NODE, Nodes
@@ -45,9 +45,9 @@ def grow(tables: Tables, work: Work, pool: Pool, history: History, script: Seque
         pool,
         np.empty(size, MEMBER),
         np.empty(size, np.uint8),
-        turns_of(history, room=MAX_GUESSES),
-        np.empty(min(size, REPLIES * MAX_GUESSES), PENDING),
-        np.empty(2 * min(size, REPLIES * (largest + 1)), NODE),  # a node wins a code or has two parts
+        turns_of(tables, history, room=MAX_GUESSES),
+        np.empty(min(size, MAX_REPLIES * MAX_GUESSES), PENDING),
+        np.empty(2 * min(size, MAX_REPLIES * (largest + 1)), NODE),  # a node wins a code or has two parts
     )
     count = _grow(tables, work, growth, len(history), np.array(script, np.int64), largest)
     return growth.nodes[:count].copy()
@@ -62,7 +62,7 @@ def _grow(tables: Tables, work: Work, growth: Growth, top: int, script: Integers
         node, entry = growth.nodes[count], growth.pending[waiting]
         start, size, depth = entry["start"], entry["size"], entry["depth"]
         node["pool_size"], node["guess_count"] = size, depth + 1
-        node["blacks"], node["whites"] = divmod(entry["reply"], REPLY_BASE)
+        node["blacks"], node["whites"] = tables.replies[entry["reply"], 0], tables.replies[entry["reply"], 1]
         source, target = (growth.spare, growth.pool) if depth - top & 1 else (growth.pool, growth.spare)
         count += 1
         if depth > top and size > largest:
@@ -81,14 +81,14 @@ def _grow(tables: Tables, work: Work, growth: Growth, top: int, script: Integers
                 _account(tables, work.state, size, work.state["weighed"])
             node["probe"] = growth.turns[depth]["probe"] = probe
             _score(tables, tally, growth.replies, pool, probe)
-            waiting = _push_parts(tables.pegs, tally, growth, node, waiting, largest)
+            waiting = _push_parts(tables.win, tally, growth, node, waiting, largest)
             _move_members(tally, growth.replies, pool, target)
     return count
 
 
 @inlined
 def _account(tables: Tables, state: State, size: int, weighed: int) -> None:
-    candidates = size if state["pool_only"] else tables.codes
+    candidates = size if state["pool_only"] else tables.probe_count
     evaluated = min(weighed, candidates)  # a member can be weighed twice
     state["evaluated"] += evaluated
     state["excluded"] += candidates - evaluated
@@ -104,7 +104,7 @@ def _push(growth: Growth, waiting: int, start: int, size: int, reply: int, depth
 def _score(tables: Tables, tally: Tally, replies: Bytes, pool: Pool, probe: int) -> None:
     """Notes each member's reply, and tallies the replies."""
     copies = copies_in_code(probe, tables.pegs, tables.max_copies)
-    for reply in range(REPLIES):
+    for reply in range(MAX_REPLIES):
         tally[reply] = 0
     for number in range(len(pool)):
         replies[number] = reply = reply_of(tables, pool[number], probe, copies)
@@ -112,19 +112,18 @@ def _score(tables: Tables, tally: Tally, replies: Bytes, pool: Pool, probe: int)
 
 
 @inlined
-def _push_parts(pegs: int, tally: Tally, growth: Growth, node: np.void, waiting: int, largest: int) -> int:
+def _push_parts(win: int, tally: Tally, growth: Growth, node: np.void, waiting: int, largest: int) -> int:
     """Pushes the parts, the lowest reply on top, and turns each one's tally into its place. Returns the height."""
     start, depth = growth.pending[waiting]["start"], growth.pending[waiting]["depth"]  # still the node's own entry
-    node["wins"], node["largest_part"] = tally[pegs * REPLY_BASE], 1
-    tally[pegs * REPLY_BASE] = SKIPPED
-    for blacks in range(pegs - 1, -1, -1):
-        for reply in range(blacks * REPLY_BASE + pegs - blacks, blacks * REPLY_BASE - 1, -1):
-            size = signed(tally[reply])
-            if size:
-                _push(growth, waiting, start, size, reply, depth + 1)
-                node["largest_part"] = max(size, node["largest_part"])
-                tally[reply] = start if size <= largest else SKIPPED
-                waiting, start = waiting + 1, start + (size if size <= largest else 0)
+    node["wins"], node["largest_part"] = tally[win], 1
+    tally[win] = SKIPPED
+    for reply in range(win - 1, -1, -1):
+        size = signed(tally[reply])
+        if size:
+            _push(growth, waiting, start, size, reply, depth + 1)
+            node["largest_part"] = max(size, node["largest_part"])
+            tally[reply] = start if size <= largest else SKIPPED
+            waiting, start = waiting + 1, start + (size if size <= largest else 0)
     return waiting
 
 

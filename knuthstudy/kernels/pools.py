@@ -15,47 +15,40 @@ MEMBER = np.dtype([("code", np.int64), ("bag", np.int32)])
 Pool = NDArray[np.void]
 Copies = tuple[int, int, int]  # a bag's copy_bits
 
-# A reply is one number, blacks * REPLY_BASE + whites, which sorts as the tree's rows do.
-REPLY_BASE = MAX_PEGS + 1
-REPLIES = REPLY_BASE**2
-
+# A reply is its number in `Rules.replies`.
 TURN = np.dtype([("probe", np.int64), ("reply", np.int64), ("copy_bits", np.int64, COPY_WORDS)])
 Turns = NDArray[np.void]
 
-_LOW_BITS = sum(1 << PEG_BITS * peg for peg in range(MAX_PEGS))
-_TOP_BITS = _LOW_BITS << PEG_BITS - 1
+_LOW_BITS = sum(1 << (PEG_BITS * peg) for peg in range(MAX_PEGS))
+_TOP_BITS = _LOW_BITS << (PEG_BITS - 1)
 
 
-def every_reply(pegs: int) -> list[int]:
-    """Every reply, in order. With all pegs but one black, that one cannot be white."""
-    replies = [(blacks, whites) for blacks in range(pegs + 1) for whites in range(pegs + 1 - blacks)]
-    return [blacks * REPLY_BASE + whites for blacks, whites in replies if (blacks, whites) != (pegs - 1, 1)]
-
-
-def turns_of(history: History, room: int = 0) -> Turns:
+def turns_of(tables: Tables, history: History, room: int = 0) -> Turns:
     """The history as kernels take it, with room for further turns."""
     turns = np.zeros(len(history) + room, TURN)
     for turn, (probe, reply) in zip(turns, history, strict=False):
-        turn["probe"], turn["reply"] = pack(probe), reply.blacks * REPLY_BASE + reply.whites
+        turn["probe"], turn["reply"] = pack(probe), tables.reply_numbers[reply.blacks, sum(reply)]
     return turns
 
 
 def pool_size(tables: Tables, history: History) -> int:
     """The number of codes that fit the history."""
-    return _gather(tables, turns_of(history), np.empty(0, MEMBER))
+    if any(tables.reply_numbers[reply.blacks, sum(reply)] > tables.win for _, reply in history):
+        return 0
+    return _gather(tables, turns_of(tables, history), np.empty(0, MEMBER))
 
 
 def pool_after(tables: Tables, history: History, size: int) -> Pool:
     """The codes that fit the history, whose number is known."""
     pool = np.empty(size, MEMBER)
-    _gather(tables, turns_of(history), pool)
+    _gather(tables, turns_of(tables, history), pool)
     return pool
 
 
 @inlined
 def color_at(code: int, position: int, pegs: int) -> int:
     """The colour of one peg of a packed code."""
-    return code >> PEG_BITS * (pegs - 1 - position) & PEG_MASK
+    return (code >> (PEG_BITS * (pegs - 1 - position))) & PEG_MASK
 
 
 @inlined
@@ -70,7 +63,8 @@ def colors_in(code: int, pegs: int) -> int:
 @inlined
 def differing_pegs(difference: int) -> int:
     """The number of pegs in which the exclusive-or of two codes is not zero."""
-    return count_bits(((difference & ~_TOP_BITS) + (_TOP_BITS - _LOW_BITS) | difference) & _TOP_BITS)
+    carried = (difference & ~_TOP_BITS) + (_TOP_BITS - _LOW_BITS)  # any lower bit of a peg carries into its top bit
+    return count_bits((carried | difference) & _TOP_BITS)
 
 
 @inlined
@@ -90,7 +84,7 @@ def copies_in_code(code: int, pegs: int, max_copies: int) -> Copies:
         for earlier in range(position):
             copy += color_at(code, earlier, pegs) == color
         word, bit = copy >> 6, 1 << (copy & 63)
-        low, middle, high = low | bit * (word == 0), middle | bit * (word == 1), high | bit * (word == 2)
+        low, middle, high = low | (bit * (word == 0)), middle | (bit * (word == 1)), high | (bit * (word == 2))
     return low, middle, high
 
 
@@ -101,9 +95,10 @@ def _hits(a: Copies, b: Copies) -> int:
 
 @inlined
 def reply_of(tables: Tables, member: np.void, probe: int, probe_copies: Copies) -> int:
-    """The member's reply to the probe."""
+    """The number of the member's reply to the probe."""
     blacks = tables.pegs - differing_pegs(member["code"] ^ probe)
-    return unsigned(blacks * (REPLY_BASE - 1) + _hits(copies_in_bag(tables, member["bag"]), probe_copies))
+    hits = _hits(copies_in_bag(tables, member["bag"]), probe_copies)
+    return unsigned(tables.reply_numbers[unsigned(blacks), unsigned(hits)])
 
 
 @kernel
@@ -119,7 +114,7 @@ def _gather(tables: Tables, turns: Turns, pool: Pool) -> int:
             for start in range(0, count, LANES):
                 lanes = first_bits(count - start) & _fit_blacks(tables, bag, block + start // LANES, turns)
                 while lanes and size < len(pool):
-                    pool[size]["code"] = _code_in_lane(tables, bag, block + start // LANES, lowest_bit(lanes))
+                    pool[size]["code"] = code_in_lane(tables, bag, block + start // LANES, lowest_bit(lanes))
                     pool[size]["bag"], size, lanes = bag, size + 1, without_lowest(lanes)
                 size += count_bits(lanes)
     return size
@@ -128,8 +123,11 @@ def _gather(tables: Tables, turns: Turns, pool: Pool) -> int:
 @inlined
 def _fits_hits(tables: Tables, bag: int, turns: Turns) -> bool:
     for turn in turns:
-        words, (blacks, whites) = turn["copy_bits"], divmod(turn["reply"], REPLY_BASE)
-        if _hits(copies_in_bag(tables, bag), (words[0], words[1], words[2])) != blacks + whites:
+        words, reply = turn["copy_bits"], turn["reply"]
+        if (
+            _hits(copies_in_bag(tables, bag), (words[0], words[1], words[2]))
+            != tables.replies[reply, 0] + tables.replies[reply, 1]
+        ):
             return False
     return True
 
@@ -142,7 +140,7 @@ def _fit_blacks(tables: Tables, bag: int, block: int, turns: Turns) -> Mask:
         for position in range(tables.pegs):
             colors = look_up(tables.slot_colors, bag, load(tables.slots, block * tables.pegs + position))
             blacks += only(colors == color_at(turn["probe"], position, tables.pegs), zeros() + 1)
-        lanes &= blacks == turn["reply"] // REPLY_BASE
+        lanes &= blacks == tables.replies[turn["reply"], 0]
     return lanes
 
 
@@ -153,8 +151,9 @@ def color_in_lane(tables: Tables, bag: int, block: int, position: int, lane: int
 
 
 @inlined
-def _code_in_lane(tables: Tables, bag: int, block: int, lane: int) -> int:
+def code_in_lane(tables: Tables, bag: int, block: int, lane: int) -> int:
+    """One arrangement of a bag, packed."""
     code = 0
     for position in range(tables.pegs):
-        code = code << PEG_BITS | color_in_lane(tables, bag, block, position, lane)
+        code = (code << PEG_BITS) | color_in_lane(tables, bag, block, position, lane)
     return code

@@ -28,7 +28,7 @@ def survey(tables: Tables, work: Work, pool: Pool, turns: Turns, depth: int) -> 
     _list_runs(tables, work, pool)
     state["symmetries"] = 0
     if state["shortcuts"] and len(pool) >= SYMMETRIC_POOL:
-        count = find_symmetries(tables.reorderings, turns, depth, work.symmetries)
+        count = find_symmetries(tables.reorderings, tables.renamable, turns, depth, work.symmetries)
         state["symmetries"] = count if count > 1 or without_lowest(state["unplayed"]) else 0
 
 

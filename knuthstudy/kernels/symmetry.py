@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import first_bits, lowest_bit, signed, unsigned
+from knuthstudy.kernels.bits import has_bit, lowest_bit, signed, unsigned
 from knuthstudy.kernels.compiling import inlined, inner
 from knuthstudy.kernels.pools import Turns, color_at, colors_in
 from knuthstudy.kernels.tables import Bytes, Tables
@@ -22,38 +22,39 @@ Symmetries = NDArray[np.void]
 
 @inlined
 def interchangeable_colors(tables: Tables, present: int, turns: Turns, depth: int) -> tuple[int, int]:
-    """Two sets: the colours absent from a pool, and those present that the first `depth` probes lack."""
+    """Two sets of renamable colours: those absent from a pool, and those present that the first `depth` probes lack."""
     played = 0
     for turn in range(depth):
         played |= colors_in(turns[turn]["probe"], tables.pegs)
-    return first_bits(tables.colors) & ~present, present & ~played
+    return tables.renamable & ~present, tables.renamable & present & ~played
 
 
 @inner
-def find_symmetries(reorderings: Bytes, turns: Turns, depth: int, found: Symmetries) -> int:
+def find_symmetries(reorderings: Bytes, renamable: int, turns: Turns, depth: int, found: Symmetries) -> int:
     """Lists the symmetries that fix the first `depth` probes, and so map their pool to itself."""
     count, pegs = 0, reorderings.shape[1]
     for number in range(len(reorderings)):
         symmetry = found[count]
         for position in range(pegs):
             symmetry["sources"][position] = reorderings[number, position]
-        count += _recolor_to_fix(symmetry, turns, depth, pegs)
+        count += _recolor_to_fix(symmetry, renamable, turns, depth, pegs)
     return count
 
 
 @inlined
-def _recolor_to_fix(symmetry: np.void, turns: Turns, depth: int, pegs: int) -> bool:
+def _recolor_to_fix(symmetry: np.void, renamable: int, turns: Turns, depth: int, pegs: int) -> bool:
     """Finds the recolouring that undoes the symmetry's reordering on every probe, if there is one."""
     recolored, known = symmetry["recolored"], 0
     for turn in range(depth):
         probe = turns[turn]["probe"]
         for position in range(pegs):
             old, new = color_at(probe, symmetry["sources"][position], pegs), color_at(probe, position, pegs)
-            if known >> old & 1 and recolored[old] != new:
+            may_rename = old == new or (has_bit(renamable, old) and has_bit(renamable, new))
+            if not may_rename or (has_bit(known, old) and recolored[old] != new):
                 return False
-            recolored[old], known = new, known | 1 << old
+            recolored[old], known = new, known | (1 << old)
     for color in range(MAX_COLORS):
-        if not known >> color & 1:
+        if not has_bit(known, color):
             recolored[color] = color
     return True
 
@@ -79,10 +80,10 @@ def _lowers(symmetry: np.void, probe: int, pegs: int, absent: int, unplayed: int
     for position in range(pegs):
         prefix = max(prefix, symmetry["sources"][position] + 1)
         color = signed(symmetry["recolored"][unsigned(color_at(probe, symmetry["sources"][position], pegs))])
-        if interchangeable >> color & 1:
-            if not met >> color & 1:
-                name = lowest_bit(free & (absent if absent >> color & 1 else unplayed))
-                renamed[color], met, free = name, met | 1 << color, free & ~(1 << name)
+        if has_bit(interchangeable, color):
+            if not has_bit(met, color):
+                name = lowest_bit(free & (absent if has_bit(absent, color) else unplayed))
+                renamed[color], met, free = name, met | (1 << color), free & ~(1 << name)
             color = signed(renamed[color])
         if color != color_at(probe, position, pegs):
             return prefix if color < color_at(probe, position, pegs) else 0

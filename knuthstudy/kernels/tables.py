@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from knuthstudy.kernels.bits import signed
 from knuthstudy.kernels.compiling import inlined, kernel
 from knuthstudy.kernels.lanes import LANES, TABLE, aligned
-from knuthstudy.rules.game import Rules
+from knuthstudy.rules.game import MAX_PEGS, Rules
 
 Bytes = NDArray[np.uint8]
 Integers = NDArray[np.int64]
@@ -32,6 +32,7 @@ BAG = np.dtype(
     ]
 )
 Bags = NDArray[np.void]
+MAX_REPLIES = len(Rules(MAX_PEGS, "12").replies)
 
 
 class Tables(NamedTuple):
@@ -40,7 +41,11 @@ class Tables(NamedTuple):
     pegs: int
     colors: int
     max_copies: int
-    codes: int
+    probe_count: int
+    renamable: int  # the set of colours that the rules treat alike
+    win: int  # the number of the winning reply, which is the last
+    replies: Bytes  # [number]: its blacks and whites
+    reply_numbers: Bytes  # [blacks, hits]
     bags: Bags
     slot_colors: Bytes  # [bag, slot]
     holds: Bytes  # [block of bags * copy_rows + copy, lane]: 1 if the bag has that copy
@@ -64,18 +69,21 @@ def make_tables(rules: Rules) -> Tables:
     holds = aligned(-(-count // LANES) * (rules.colors * max_copies + 1))
     holds.fill(0)
     slots = aligned(_blocks_of_arrangements(rules) * pegs)
-    first_bags = np.searchsorted(lowest_codes[:, 0], np.arange(rules.colors))
     tables = Tables(
-        pegs,
-        rules.colors,
-        max_copies,
-        rules.secret_count,
-        bags,
-        slot_colors,
-        holds,
-        slots,
-        first_bags,
-        _reorderings(pegs),
+        pegs=pegs,
+        colors=rules.colors,
+        max_copies=max_copies,
+        probe_count=rules.probe_count,
+        renamable=sum(1 << color for color in rules.interchangeable.colors),
+        win=rules.replies.index(rules.win),
+        replies=np.array(rules.replies, np.uint8),
+        reply_numbers=np.array(rules.reply_numbers, np.uint8),
+        bags=bags,
+        slot_colors=slot_colors,
+        holds=holds,
+        slots=slots,
+        first_bags=np.searchsorted(lowest_codes[:, 0], np.arange(rules.colors)),
+        reorderings=_reorderings(pegs, rules.interchangeable.positions),
     )
     _fill(tables, lowest_codes, np.full(2**pegs, -1), np.empty(pegs, np.uint8))
     return tables
@@ -101,10 +109,13 @@ def _blocks_of_arrangements(rules: Rules) -> int:
 
 
 @cache
-def _reorderings(pegs: int) -> Bytes:
-    """Every reordering while they are few; with more pegs, those made of separate swaps."""
-    orders = itertools.permutations(range(pegs)) if pegs <= 6 else _swaps(tuple(range(pegs)), 0)
-    return np.array(list(orders), np.uint8)
+def _reorderings(pegs: int, movable: tuple[int, ...]) -> Bytes:
+    """Every reordering of the movable positions while they are few; with more, those made of separate swaps."""
+    places = tuple(range(len(movable)))
+    orders = list(itertools.permutations(places) if len(places) <= 6 else _swaps(places, 0))
+    reorderings = np.tile(np.arange(pegs, dtype=np.uint8), (len(orders), 1))
+    reorderings[:, list(movable)] = np.array(movable)[np.array(orders, int)]
+    return reorderings
 
 
 def _swaps(order: tuple[int, ...], start: int) -> Iterator[tuple[int, ...]]:
@@ -135,11 +146,11 @@ def _describe_bag(tables: Tables, bag: int, lowest_codes: Bytes, word: Bytes) ->
         color = signed(lowest_codes[bag, position])
         copy += 1
         if color != previous:
-            shape, slot, copy = shape | 1 << position, slot + 1, color * tables.max_copies
+            shape, slot, copy = shape | (1 << position), slot + 1, color * tables.max_copies
         tables.slot_colors[bag, slot], word[position], previous = color, slot, color
-        tables.bags[bag]["copy_bits"][copy // 64] |= 1 << copy % 64
+        tables.bags[bag]["copy_bits"][copy // 64] |= 1 << (copy % 64)
         tables.bags[bag]["copies"][position] = copy
-        tables.holds[bag // LANES * copy_rows(tables) + copy, bag % LANES] = 1
+        tables.holds[(bag // LANES) * copy_rows(tables) + copy, bag % LANES] = 1
     return shape
 
 

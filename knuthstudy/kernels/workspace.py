@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.lanes import LANES, TABLE, TABLES_A_VECTOR, aligned
-from knuthstudy.kernels.pools import REPLIES
 from knuthstudy.kernels.symmetry import SYMMETRY, Symmetries
-from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
+from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Integers, Tables, copy_rows
 from knuthstudy.rules.game import MAX_COLORS, MAX_PEGS
 
 GROUP = 8  # members in the bits of one byte
@@ -75,7 +74,7 @@ STATE = np.dtype(
         ("first", np.int64),  # its first arrangement, as block * 64 + lane
         ("thinned", np.bool_),  # whether only the arrangements in `chosen` are weighed
         ("listed", np.int64),  # the classes whose members are in `classes`
-        ("tally", np.uint32, REPLIES),
+        ("tally", np.uint32, MAX_REPLIES),
     ],
     align=True,
 )
@@ -124,7 +123,7 @@ def make_work(tables: Tables, size: int, pricing: Pricing, pool_only: bool, shor
         np.empty((copy_rows.py_func(tables), words), np.int64),
         aligned(runs),
         np.empty((tables.pegs + 1, words), np.int64),
-        np.empty(min(tables.codes, math.factorial(tables.pegs)), np.int32),
+        np.empty(min(tables.probe_count, math.factorial(tables.pegs)), np.int32),
         np.zeros((tables.pegs, LANES), np.uint8),
         np.empty(len(tables.reorderings), SYMMETRY),
         stop,

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knuthstudy import __version__
 from knuthstudy.errors import BadInput
-from knuthstudy.kernels.compiling import source_digest
 from knuthstudy.kernels.grow import UNCHOSEN, grow
 from knuthstudy.kernels.pools import pool_after
 from knuthstudy.kernels.tables import Bytes, Tables, make_tables
+from knuthstudy.kernels.version import SEARCH_VERSION as VERSION
 from knuthstudy.kernels.workspace import Pricing, make_work
 from knuthstudy.rules.costs import COSTS
 from knuthstudy.rules.game import History, Reply, Rules, Turn
@@ -23,8 +22,6 @@ from knuthstudy.rules.packing import pack, unpack
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import Strategy
 
-# Results are mixed only between copies of the same code.
-VERSION = __version__ + "+" + source_digest("solver/*.py", "kernels/**/*.py", "rules/*.py")
 BYTES_A_CODE = 48  # the most that a task takes for each code of its pool
 SEARCHED_ROOT = 500_000  # above this many codes, a formula finds the first probe sooner, and in no memory
 _SHARED_PRICES = 2**14  # tasks up to this size use one table of prices

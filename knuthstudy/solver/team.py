@@ -14,7 +14,7 @@ from knuthstudy.kernels.exact.memo import MOST_BYTES
 from knuthstudy.kernels.exact.race import RACE, entry_of
 from knuthstudy.kernels.exact.search import Indexes, Search, make_search, started_at
 from knuthstudy.kernels.exact.shortlist import make_shortlists
-from knuthstudy.kernels.pools import every_reply, pool_after
+from knuthstudy.kernels.pools import pool_after
 from knuthstudy.kernels.workspace import make_work
 from knuthstudy.rules.game import History
 from knuthstudy.rules.memory import require_memory
@@ -29,7 +29,7 @@ class Team:
     def __init__(self, job: Job, history: History, size: int, workers: Workers) -> None:
         self.job, self.size, self.workers = job, size, workers
         self.exhaustive = job.strategy.name == "optimal"
-        self.most_parts = len(every_reply(job.rules.pegs))
+        self.most_parts = len(job.rules.replies)
         self._cap = job.strategy.max_guesses or len(history) + MAX_GUESSES
         self._check_memory()
         self._tables = tables_of(job.rules)
@@ -78,7 +78,11 @@ class Team:
     def _searcher(self, history: History) -> Iterator[tuple[Any, Any, Search]]:
         source, search = self._idle.get()
         try:
-            yield (source, self._tables, started_at(search, history, self.guesses_after(history), self.most_parts))
+            yield (
+                source,
+                self._tables,
+                started_at(self._tables, search, history, self.guesses_after(history), self.most_parts),
+            )
         finally:
             self._idle.put((source, search))
 
@@ -89,9 +93,9 @@ class Team:
     def _source_maker(self, levels: int) -> Callable[[], Any]:
         job, tables, size = self.job, self._tables, self.size
         if self.exhaustive:
-            replies = make_replies(tables, pool_after(tables, (), tables.codes), self._members, job.stop)
+            replies = make_replies(tables, pool_after(tables, (), tables.probe_count), self._members, job.stop)
             return lambda: make_every(replies, levels, job.strategy.pool_only)
-        pricing, by_parts = (pricing_of(name, tables.codes, size) for name in ("entropy", "most-parts"))
+        pricing, by_parts = (pricing_of(name, tables.probe_count, size) for name in ("entropy", "most-parts"))
         new_work = partial(make_work, tables, size, pricing, job.strategy.pool_only, True, job.stop)
         return lambda: make_shortlists(new_work(), by_parts.prices, size, levels, job.strategy.width or 1)
 

@@ -37,7 +37,7 @@ from knuthstudy.kernels.lanes import (
     sub_to_zero,
     zeros,
 )
-from knuthstudy.kernels.pools import REPLIES, Pool, color_at, colors_in, copies_in_bag, every_reply, reply_of
+from knuthstudy.kernels.pools import Pool, color_at, colors_in, copies_in_bag, reply_of
 from knuthstudy.kernels.symmetry import interchangeable_colors, lowering_prefix
 from knuthstudy.kernels.tables import Bytes, Integers, Tables
 from knuthstudy.kernels.workspace import PAGE
@@ -72,13 +72,11 @@ def make_replies(tables: Tables, codes: Pool, members: Pool, stop: Bytes) -> Rep
     """The table of the members' replies to all the codes."""
     codes = codes[np.argsort(codes["code"])]
     blocks = -(-len(codes) // LANES) | 1  # odd, so that the rows of one block fall in different cache sets
-    possible = every_reply(tables.pegs)
-    numbers = np.searchsorted(possible, np.arange(REPLIES)).astype(np.uint8)
     bits = np.append(1 << np.arange(PAGE), 0)
     replies = Replies(
         probes=np.ascontiguousarray(codes["code"]),
         blocks=blocks,
-        pages=-(-len(possible) // PAGE),
+        pages=-(-len(tables.replies) // PAGE),
         table=aligned(len(members) * blocks),
         first_uses=aligned(tables.colors * blocks),
         as_probes=np.searchsorted(codes["code"], members["code"]),
@@ -86,7 +84,7 @@ def make_replies(tables: Tables, codes: Pool, members: Pool, stop: Bytes) -> Rep
         reply_bits=np.stack([bits & 255, bits >> 8]).astype(np.uint8),
     )
     replies.first_uses.fill(tables.pegs)
-    _fill(tables, replies, codes, members, numbers, stop)
+    _fill(tables, replies, codes, members, stop)
     return replies
 
 
@@ -96,7 +94,7 @@ def make_every(replies: Replies, levels: int, pool_only: bool) -> Every:
 
 
 @kernel
-def _fill(tables: Tables, replies: Replies, codes: Pool, members: Pool, numbers: Bytes, stop: Bytes) -> None:
+def _fill(tables: Tables, replies: Replies, codes: Pool, members: Pool, stop: Bytes) -> None:
     for place in range(len(codes)):
         for position in range(tables.pegs - 1, -1, -1):
             color = color_at(codes[place]["code"], position, tables.pegs)
@@ -106,7 +104,7 @@ def _fill(tables: Tables, replies: Replies, codes: Pool, members: Pool, numbers:
         replies.colors[number] = colors_in(code, tables.pegs)
         for place in range(0 if is_raised(stop) else len(codes)):
             reply = reply_of(tables, codes[place], code, copies)
-            replies.table[unsigned(number * replies.blocks + (place >> 6)), place & 63] = numbers[reply]
+            replies.table[unsigned(number * replies.blocks + (place >> 6)), place & 63] = reply
 
 
 @implements(list_probes, Every)

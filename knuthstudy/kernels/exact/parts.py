@@ -7,7 +7,7 @@ from knuthstudy.kernels.compiling import inlined, view
 from knuthstudy.kernels.exact.bounds import counting_bound, member_bound
 from knuthstudy.kernels.exact.memo import Key, recall
 from knuthstudy.kernels.exact.search import IMPOSSIBLE, TURN_WORDS, Frame, Indexes, Search
-from knuthstudy.kernels.pools import REPLY_BASE, copies_in_code, reply_of
+from knuthstudy.kernels.pools import copies_in_code, reply_of
 from knuthstudy.kernels.tables import Tables
 
 
@@ -21,12 +21,12 @@ def split(tables: Tables, search: Search, level: int, pool: Indexes, probe: int,
         search.replies[number] = parts[unsigned(count)]["reply"] = reply
         count += tally[reply] == 0
         tally[reply] += 1
-    total = len(pool) - tally[tables.pegs * REPLY_BASE]  # the winning part needs no further guess
+    total = len(pool) - tally[tables.win]  # the winning part needs no further guess
     start, frame["open"], frame["current"] = frame["end"] - len(pool), 0, -1
     for number in range(count):
         reply = parts[number]["reply"]
         size, tally[reply] = tally[reply], 0
-        low = counting_bound(size, frame["most_parts"], frame["guesses"] - (reply != tables.pegs * REPLY_BASE))
+        low = counting_bound(size, frame["most_parts"], frame["guesses"] - (reply != tables.win))
         total += low
         if size > 2:
             _open(frame, reply, start, size, low)

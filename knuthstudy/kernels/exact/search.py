@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from knuthstudy.kernels.compiling import inlined
 from knuthstudy.kernels.exact.memo import Key, Memo, make_memo
 from knuthstudy.kernels.exact.race import RACE
-from knuthstudy.kernels.pools import REPLIES, TURN, Pool, Turns, turns_of
+from knuthstudy.kernels.pools import TURN, Pool, Turns, turns_of
 from knuthstudy.kernels.symmetry import SYMMETRY, find_symmetries
-from knuthstudy.kernels.tables import Bytes, Integers, Tables
+from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Integers, Tables
 from knuthstudy.rules.game import History
 
 IMPOSSIBLE = 2**34  # the total of a pool that cannot be won within the cap; no real total is as large
@@ -38,7 +38,7 @@ FRAME = np.dtype(
         ("end", np.int64),  # where the parts' space in `Search.indexes` ends
         ("open", np.int64),  # the number of parts with three or more codes, which need a search
         ("current", np.int64),
-        ("parts", PART, REPLIES),
+        ("parts", PART, MAX_REPLIES),
     ],
     align=True,
 )
@@ -81,15 +81,15 @@ def make_search(
         symmetries=np.empty((levels, len(tables.reorderings)), SYMMETRY),
         indexes=np.empty((len(members) + 1) * levels, np.int32),
         replies=np.empty(len(members), np.uint8),
-        tally=np.zeros(REPLIES, np.int64),
+        tally=np.zeros(MAX_REPLIES, np.int64),
         memo=make_memo(len(members) ** 2),
         stop=stop,
     )
 
 
-def started_at(search: Search, history: History, guesses: int, most_parts: int) -> Search:
+def started_at(tables: Tables, search: Search, history: History, guesses: int, most_parts: int) -> Search:
     """The search, with the history's pool as its level 0."""
-    search.turns[: len(history)], frame = turns_of(history), search.frames[0]
+    search.turns[: len(history)], frame = turns_of(tables, history), search.frames[0]
     frame["guesses"], frame["most_parts"], frame["symmetries"] = guesses, most_parts, 0
     frame["end"] = len(search.members)
     return search._replace(depth=len(history))
@@ -100,7 +100,7 @@ def list_symmetries(tables: Tables, search: Search, level: int) -> None:
     """Lists a level's symmetries. Below a level that has only the identity, no other needs trying."""
     has_others = level == 0 or search.frames[level - 1]["symmetries"] != 1
     reorderings = tables.reorderings[: len(tables.reorderings) if has_others else 1]
-    count = find_symmetries(reorderings, search.turns, search.depth + level, search.symmetries[level])
+    count = find_symmetries(reorderings, tables.renamable, search.turns, search.depth + level, search.symmetries[level])
     search.frames[level]["symmetries"] = count
 
 

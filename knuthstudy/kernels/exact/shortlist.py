@@ -20,7 +20,7 @@ from knuthstudy.kernels.exact.search import (
     list_symmetries,
     next_probe,
 )
-from knuthstudy.kernels.pools import MEMBER, REPLIES, Pool, copies_in_code, reply_of
+from knuthstudy.kernels.pools import MEMBER, Pool, copies_in_code, reply_of
 from knuthstudy.kernels.pricing import keep, set_best
 from knuthstudy.kernels.survey import survey
 from knuthstudy.kernels.symmetry import Symmetries, lowering_prefix
@@ -146,7 +146,7 @@ def _keep(keeper: _Keeper, tables: Tables, work: Work, cost: int, rank: int) -> 
 def _cut(tables: Tables, work: Work, pool: Pool, probe: int) -> int:
     """A hash of the probe's parts that ignores which reply each gives."""
     names, copies, hashed = (work.state["tally"], copies_in_code(probe, tables.pegs, tables.max_copies), unsigned(0))
-    for reply in range(REPLIES):
+    for reply in range(tables.win + 1):
         names[reply] = 0
     for number in range(len(pool)):
         reply = reply_of(tables, pool[number], probe, copies)
