@@ -11,8 +11,8 @@ from knuthstudy.rules.memory import require_memory
 from knuthstudy.rules.packing import unpack
 from knuthstudy.rules.strategy import EXACT, Strategy
 from knuthstudy.solver.run import Run
-from knuthstudy.solver.tasks import BYTES_A_CODE, Job, Task, opening_script, run_task, tables_of
-from knuthstudy.solver.workers import hired
+from knuthstudy.solver.tasks import TASK_BYTES_PER_CODE, Job, Task, opening_script, run_task, tables_of
+from knuthstudy.solver.workers import Stop, Workers
 
 _PLAIN_RUN = Run()
 
@@ -24,8 +24,8 @@ def find_pool(rules: Rules, history: History, run: Run = _PLAIN_RUN) -> NDArray[
         size = _affordable_size(rules, history, MEMBER.itemsize + 8)
         return np.sort(pool_after(tables_of(rules), history, size)["code"])
 
-    with hired(run, small=True, threads_only=True) as workers:
-        return workers.drive(search)
+    with Workers(1, run.watcher) as workers:
+        return workers.call(search)
 
 
 def choose_probe(rules: Rules, strategy: Strategy, history: History, run: Run = _PLAIN_RUN) -> Code:
@@ -37,12 +37,12 @@ def choose_probe(rules: Rules, strategy: Strategy, history: History, run: Run = 
 
         return choose_exact(rules, strategy, history, run)
 
-    def search(job: Job) -> Code:
-        task = Task(history, _affordable_size(rules, history, BYTES_A_CODE), largest=0)
-        return unpack(run_task(job, task).nodes["probe"][0], rules.pegs)
+    def search(stop: Stop) -> Code:
+        task = Task(history, _affordable_size(rules, history, TASK_BYTES_PER_CODE), largest=0)
+        return unpack(run_task(Job(rules, strategy, run.shortcuts), task, stop).nodes["probe"][0], rules.pegs)
 
-    with hired(run, small=True, threads_only=True) as workers:
-        return workers.drive(partial(search, Job(rules, strategy, run.shortcuts, workers.stop)))
+    with Workers(1, run.watcher) as workers:
+        return workers.call(partial(search, workers.stop))
 
 
 def _affordable_size(rules: Rules, history: History, bytes_a_code: int) -> int:

@@ -1,15 +1,16 @@
 """Building a whole tree."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from knuthstudy.rules.game import Rules, make_rules
 from knuthstudy.rules.memory import require_memory
 from knuthstudy.rules.strategy import EXACT, Strategy, make_strategy
+from knuthstudy.solver.backends import workers_for
 from knuthstudy.solver.checkpoint import Checkpoint, checkpoint_beside
 from knuthstudy.solver.run import Run
-from knuthstudy.solver.splitting import LEAST_GRAIN, in_order, run_tasks
+from knuthstudy.solver.splitting import LEAST_GRAIN, Subtrees, in_order
 from knuthstudy.solver.tasks import VERSION, Job
-from knuthstudy.solver.workers import hired
 from knuthstudy.tree.atomic import PathLike, check_writable
 from knuthstudy.tree.tree import Origin, Tree
 
@@ -49,21 +50,23 @@ def build_file(rules: Rules, strategy: Strategy, path: PathLike, run: Run) -> Tr
     out = Path(path).expanduser()
     out = out.resolve() if out.is_symlink() else out
     with checkpoint_beside(out, rules, strategy, run.shortcuts, run.watcher) as checkpoint:
-        tree = build_tree(rules, strategy, run, checkpoint)
+        tree = build_tree(rules, strategy, run, checkpoint, out)
         tree.save(path)
     return tree
 
 
-def build_tree(rules: Rules, strategy: Strategy, run: Run, checkpoint: Checkpoint | None = None) -> Tree:
+def build_tree(
+    rules: Rules, strategy: Strategy, run: Run, checkpoint: Checkpoint | None = None, out: Path | None = None
+) -> Tree:
     """The strategy's tree, with the effort that it took."""
     require_memory(FIXED_BYTES + TREE_BYTES * rules.secret_count, f"Building {rules}")
     if strategy.name in EXACT:
         from knuthstudy.solver.exact import build_exact
 
-        return build_exact(rules, strategy, run)
-    with hired(run, small=rules.secret_count <= SMALL_GAME and run.shortcuts) as workers:
-        job = Job(rules, strategy, run.shortcuts, workers.stop)
-        results = workers.drive(lambda: run_tasks(job, workers, run.watcher, checkpoint, local=not run.scheduler))
+        return build_exact(rules, strategy, run, checkpoint, out)
+    is_small = rules.secret_count <= SMALL_GAME and run.shortcuts
+    with workers_for(replace(run, jobs=1) if is_small else run) as workers:
+        results = Subtrees(Job(rules, strategy, run.shortcuts), workers, checkpoint).grow()
     pieces = list(in_order(results, rules.pegs))
     effort = {
         "probes_evaluated": sum(result.effort.evaluated for result in results.values()),

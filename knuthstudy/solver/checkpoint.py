@@ -1,10 +1,9 @@
-"""Finished tasks kept beside a build's output, so that the build can resume.
+"""A search's work so far, kept beside the build's output so that the build can resume.
 
-The file is a series of records: the payload's length, its checksum, and the payload, which is one result.
-The checksum is keyed by the settings and the version, so a record from any other build fails as a damaged one does.
+The file is a series of records, each after its length and its checksum. The checksum is keyed by the settings and
+the version, so a record from any other build fails as a damaged one does.
 """
 
-import glob
 import hashlib
 import os
 import struct
@@ -13,60 +12,71 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import msgspec
-import numpy as np
 from filelock import FileLock, Timeout
 
 from knuthstudy.errors import BadInput
-from knuthstudy.rules.game import History, Rules
-from knuthstudy.rules.nodes import NODE
+from knuthstudy.kernels.version import SEARCH_VERSION
+from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.run import Watcher
-from knuthstudy.solver.tasks import VERSION, Effort, Result
+from knuthstudy.tree.atomic import replacing
 
 GRACE = 2.0  # seconds of work that are not worth keeping
-_TAG = 8  # digits of the key in the file's name
 _HEAD = struct.Struct("<Q16s")
-_decode = msgspec.msgpack.Decoder(tuple[History, bytes, Effort]).decode
 
 
 class Checkpoint:
-    """The results that one build has kept."""
+    """The records that one build has kept. New ones reach the disk once the build has run for a while."""
 
     def __init__(self, stem: Path, rules: Rules, strategy: Strategy, shortcuts: bool) -> None:
-        self._key = hashlib.sha256(repr((VERSION, rules, strategy, shortcuts)).encode()).digest()
-        self.path = stem.with_name(f"{stem.name}.{self._key.hex()[:_TAG]}.checkpoint")
-        self._unsaved: list[Result] = []
+        self._key = hashlib.sha256(repr((SEARCH_VERSION, rules, strategy, shortcuts)).encode()).digest()
+        self.path = stem.with_name(f"{stem.name}.{self._key.hex()[:8]}.checkpoint")
+        self.is_kept = False
+        self._unsaved: list[bytes] = []
+        self._replaces = False  # whether the unsaved records take the place of the file's
         self._due = time.monotonic() + GRACE
 
-    def restore(self) -> dict[History, Result]:
-        """The results up to the first record that is not sound. The file is cut there, to be continued."""
-        results = {}
+    def records(self) -> Iterator[bytes]:
+        """The records up to the first that is not sound. The file is then cut there, to be continued."""
         with self._reporting(), suppress(FileNotFoundError), self.path.open("r+b") as file:
             sound, end = 0, self.path.stat().st_size
             while sound + _HEAD.size <= end:
                 length, checksum = _HEAD.unpack(file.read(_HEAD.size))
-                if length > end - sound or self._checksum(payload := file.read(length)) != checksum:
+                if length > end - sound or self._checksum(record := file.read(length)) != checksum:
                     break
-                history, nodes, effort = _decode(payload)
-                results[history] = Result(history, np.frombuffer(nodes, NODE), effort)
-                sound = file.tell()
+                sound, self._due = file.tell(), 0
+                yield record
             file.truncate(sound)
-        self._due = time.monotonic() + (0 if results else GRACE)
-        return results
 
-    def add(self, result: Result) -> None:
-        """Keeps a result, once the build has run for a while."""
-        self._unsaved.append(result)
+    def append(self, record: bytes) -> None:
+        """Adds a record."""
+        self._unsaved.append(_HEAD.pack(len(record), self._checksum(record)) + record)
         if time.monotonic() >= self._due:
-            with self._reporting(), self.path.open("ab") as file:
-                for history, nodes, effort in self._unsaved:
-                    payload = msgspec.msgpack.encode((history, nodes.tobytes(), effort))
-                    file.write(_HEAD.pack(len(payload), self._checksum(payload)) + payload)
-            self._unsaved.clear()
+            self._save()
 
-    def _checksum(self, payload: bytes) -> bytes:
-        return hashlib.blake2b(payload, digest_size=16, key=self._key).digest()
+    def replace(self, record: bytes) -> None:
+        """Puts a record in the place of all others, atomically."""
+        self._unsaved, self._replaces = [], True
+        self.append(record)
+
+    def keep(self) -> None:
+        """Saves the records now, and leaves them for a later run even though this one writes its output."""
+        self.is_kept, self._due = True, 0
+        if self._unsaved:
+            self._save()
+
+    def _save(self) -> None:
+        with self._reporting():
+            if self._replaces:
+                with replacing(self.path) as draft:
+                    draft.write_bytes(b"".join(self._unsaved))
+            else:
+                with self.path.open("ab") as file:
+                    file.writelines(self._unsaved)
+        self._unsaved, self._replaces = [], False
+
+    def _checksum(self, record: bytes) -> bytes:
+        return hashlib.blake2b(record, digest_size=16, key=self._key).digest()
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -74,7 +84,7 @@ class Checkpoint:
             yield
         except OSError as error:
             raise BadInput(
-                f"Cannot write {self.path}: {error.strerror}. Mend that, and the same command will resume."
+                f"Cannot write {self.path}: {error.strerror}. Fix that, and the same command will resume."
             ) from error
 
 
@@ -82,16 +92,13 @@ class Checkpoint:
 def checkpoint_beside(
     out: Path, rules: Rules, strategy: Strategy, shortcuts: bool, watcher: Watcher
 ) -> Iterator[Checkpoint]:
-    """The build's checkpoint. Builds to one output take turns, and one that succeeds removes all their checkpoints."""
+    """The build's checkpoint, which goes if the block ends without an error. Builds to one output take turns."""
     stem = out.with_name(os.fsdecode(os.fsencode(out.name)[:200]))  # leaves room for a suffix
     with _locked(stem.with_name(f".{stem.name}.lock"), f"Waiting for another build of {out} to end.", watcher):
         checkpoint = Checkpoint(stem, rules, strategy, shortcuts)
-        others = set(stem.parent.glob(f"{glob.escape(stem.name)}.{'?' * _TAG}.checkpoint")) - {checkpoint.path}
-        for other in sorted(others):
-            watcher.note(f"{other} is from other settings or another version. It goes when this build succeeds.")
         yield checkpoint
-        for path in (checkpoint.path, *others):
-            path.unlink(missing_ok=True)
+        if not checkpoint.is_kept:
+            checkpoint.path.unlink(missing_ok=True)
 
 
 @contextmanager

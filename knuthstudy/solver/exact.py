@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import cycle
+from pathlib import Path
 
 import numpy as np
 
@@ -17,11 +18,13 @@ from knuthstudy.rules.game import Code, History, Rules
 from knuthstudy.rules.nodes import Nodes
 from knuthstudy.rules.packing import unpack
 from knuthstudy.rules.strategy import Strategy
+from knuthstudy.solver.backends import thread_count
+from knuthstudy.solver.checkpoint import Checkpoint
 from knuthstudy.solver.run import Run, Watcher
 from knuthstudy.solver.splitting import in_order
 from knuthstudy.solver.tasks import VERSION, Job, Result, Task, opening_script, run_task, tables_of
 from knuthstudy.solver.team import Team
-from knuthstudy.solver.workers import Workers, hired
+from knuthstudy.solver.workers import Workers
 from knuthstudy.tree.tree import Origin, Tree
 
 # A pool's size times the game's codes, which is also the bytes of the table of replies.
@@ -31,10 +34,12 @@ LARGEST_TABLE = 2**28
 Opening = tuple[Result, dict[History, int]]  # the first node, and the best probe for each of its parts
 
 
-def build_exact(rules: Rules, strategy: Strategy, run: Run) -> Tree:
+def build_exact(
+    rules: Rules, strategy: Strategy, run: Run, checkpoint: Checkpoint | None = None, out: Path | None = None
+) -> Tree:
     """The tree with the least total that the strategy can find."""
     with _hired(rules, strategy, run) as (job, workers):
-        pieces = workers.drive(lambda: _build(_team(job, (), rules.secret_count, workers, run.watcher), run.watcher))
+        pieces = workers.call(lambda: _build(_team(job, (), rules.secret_count, workers, run.watcher), run.watcher))
     bound = sum(int(nodes["pool_size"].sum()) for nodes in pieces) if strategy.name == "optimal" else None
     return Tree.from_nodes(rules, strategy, pieces, {"search_seconds": workers.seconds}, Origin(VERSION, True, bound))
 
@@ -55,15 +60,15 @@ def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -
         return probe
 
     with _hired(rules, strategy, run) as (job, workers):
-        return unpack(workers.drive(search), rules.pegs)
+        return unpack(workers.call(search), rules.pegs)
 
 
 @contextmanager
 def _hired(rules: Rules, strategy: Strategy, run: Run) -> Iterator[tuple[Job, Workers]]:
     if run.scheduler is not None:
         raise BadInput(f"{strategy.name} runs on this machine's threads only. Leave out --scheduler.")
-    with hired(run, threads_only=True) as workers:
-        yield Job(rules, strategy, run.shortcuts, workers.stop), workers
+    with Workers(thread_count(run), run.watcher) as workers:
+        yield Job(rules, strategy, run.shortcuts), workers
 
 
 def _team(job: Job, history: History, size: int, workers: Workers, watcher: Watcher) -> Team:
@@ -85,13 +90,13 @@ def _build(team: Team, watcher: Watcher) -> list[Nodes]:
         return _scripted(team.job, replace(task, script=script))
 
     tasks = [Task(history, size, size) for _, history, size in root.unfinished(pegs)]
-    results = {result.history: result for result in team.workers.map(subtree, tasks)}
+    results = {result.history: result for result in team.map(subtree, tasks)}
     return list(in_order({(): root, **results}, pegs))
 
 
 def _scripted(job: Job, task: Task) -> Result:
     """Where the script is silent a pool has at most two codes, and the lower is as good as any probe."""
-    return run_task(job._replace(strategy=Strategy("simple"), shortcuts=True), task)
+    return run_task(job._replace(strategy=Strategy("simple"), shortcuts=True), task, np.zeros(1, np.uint8))
 
 
 def _best_opening(team: Team, watcher: Watcher) -> Opening:
@@ -103,7 +108,7 @@ def _best_opening(team: Team, watcher: Watcher) -> Opening:
 
     best, budget = None, IMPOSSIBLE
     for number, first in enumerate(firsts):
-        root = team.workers.checked(_scripted(job, Task((), team.size, 0, (first,))))
+        root = _scripted(job, Task((), team.size, 0, (first,)))
         total, probes = _try_opening(team, root, budget, partial(report, number))
         if total < budget:
             best, budget = (root, probes), total

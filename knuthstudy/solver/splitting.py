@@ -7,13 +7,16 @@ task for its whole subtree.
 import math
 from collections.abc import Iterator
 from functools import partial
+from heapq import heappop, heappush, nsmallest
+
+import msgspec
+import numpy as np
 
 from knuthstudy.rules.game import History
 from knuthstudy.rules.memory import require_memory
-from knuthstudy.rules.nodes import Nodes
+from knuthstudy.rules.nodes import NODE, Nodes
 from knuthstudy.solver.checkpoint import Checkpoint
-from knuthstudy.solver.run import Watcher
-from knuthstudy.solver.tasks import BYTES_A_CODE, Job, Result, Task, opening_script, run_task
+from knuthstudy.solver.tasks import TASK_BYTES_PER_CODE, Effort, Job, Result, Task, opening_script, run_task
 from knuthstudy.solver.workers import Workers
 
 Results = dict[History, Result]
@@ -21,6 +24,7 @@ Results = dict[History, Result]
 LEAST_GRAIN = 1000
 MOST_PAIRS = 10**11  # a task's pool times the game's codes: keeps a task, and so a lost one, to about a second
 ROOT_PARTS = 64  # the root runs alone, so it keeps only the parts that are not worth a task
+_decode = msgspec.msgpack.Decoder(tuple[History, bytes, Effort]).decode
 
 
 def grain_for(codes: int, workers: int) -> int:
@@ -28,48 +32,71 @@ def grain_for(codes: int, workers: int) -> int:
     return max(LEAST_GRAIN, min(codes // (workers * min(workers, 32)), MOST_PAIRS // codes))
 
 
-def run_tasks(
-    job: Job, workers: Workers, watcher: Watcher, checkpoint: Checkpoint | None = None, local: bool = True
-) -> Results:
-    """The result of every task of the tree."""
-    codes, pegs = job.rules.secret_count, job.rules.pegs
-    grain = grain_for(codes, workers.count)
-    results = checkpoint.restore() if checkpoint else {}
-    if results and checkpoint:
-        watcher.note(f"Resuming from {len(results):,} finished tasks in {checkpoint.path}.")
-    total = left = 0.0
+class Subtrees:
+    """The agenda of a one-step tree. The largest pool goes first, so that no late task holds the run up."""
 
-    def follow(result: Result) -> list[Task]:
-        nonlocal left
-        if checkpoint and result.history not in results:
-            checkpoint.add(result)
-        results[result.history] = result
-        later = list(_tasks_left(results, result.history, pegs, grain))
-        left += sum(_weight(task.size) for task in later)
-        if result.history:
-            left -= _weight(int(result.nodes["pool_size"][0]))
-            watcher.progress(min(1.0, 1 - left / total))
-        return later
+    is_done = False  # it ends when its tasks do
 
-    def run_root() -> Result:
-        script = opening_script(job.rules, job.strategy, job.shortcuts)
-        return workers.checked(run_task(job, Task((), codes, codes if codes <= grain else ROOT_PARTS, script)))
+    def __init__(self, job: Job, workers: Workers, checkpoint: Checkpoint | None = None) -> None:
+        self._job, self._workers, self._checkpoint = job, workers, checkpoint
+        self.results: Results = {}
+        self._waiting: list[tuple[int, History]] = []  # a heap, by minus the pool's size
+        self._left = self._total = 0.0
 
-    first_tasks = follow(results.get(()) or run_root())
-    total = left
-    if local:  # with many colours, the first pools take more memory than the finished tree
-        running = sum(task.size for task in sorted(first_tasks)[: workers.count])
-        require_memory(BYTES_A_CODE * running, f"Searching {job.rules}", "Use fewer --jobs, pegs or colours.")
-    workers.map(partial(run_task, job), first_tasks, follow)
-    return results
-
-
-def _tasks_left(results: Results, history: History, pegs: int, grain: int) -> Iterator[Task]:
-    for _, later, size in results[history].unfinished(pegs):
-        if later in results:
-            yield from _tasks_left(results, later, pegs, grain)
+    def grow(self) -> Results:
+        """The result of every task of the tree. The first node is made on this machine."""
+        job, workers, codes = self._job, self._workers, self._job.rules.secret_count
+        self._restore()
+        if () in self.results:
+            self._queue_parts(())
         else:
-            yield Task(later, size, size if size <= grain else grain // 16)
+            script = opening_script(job.rules, job.strategy, job.shortcuts)
+            root = Task((), codes, codes if codes <= self._grain() and workers.is_local else ROOT_PARTS, script)
+            self.accept(root, workers.call(partial(run_task, job, root, workers.stop)))
+        self._total = self._left
+        if workers.is_local:  # with many colours, the first pools take more memory than the finished tree
+            running = -sum(size for size, _ in nsmallest(workers.count, self._waiting))
+            require_memory(TASK_BYTES_PER_CODE * running, f"Searching {job.rules}", "Use fewer jobs, pegs or colours.")
+        workers.run(partial(run_task, job), self)
+        return self.results
+
+    def next_task(self) -> Task | None:
+        """The largest pool that waits, cut to suit the workers that there are now."""
+        if not self._waiting:
+            return None
+        (size, history), grain = heappop(self._waiting), self._grain()
+        return Task(history, -size, -size if -size <= grain else grain // 16)
+
+    def accept(self, task: Task, result: Result) -> None:
+        """Keeps a result, and queues the parts that it left."""
+        if self._checkpoint:
+            self._checkpoint.append(msgspec.msgpack.encode((task.history, result.nodes.tobytes(), result.effort)))
+        self.results[task.history] = result
+        self._queue_parts(task.history)
+        if task.history:
+            self._left -= _weight(task.size)
+            self._workers.watcher.progress(min(1.0, 1 - self._left / self._total))
+
+    def _grain(self) -> int:
+        return grain_for(self._job.rules.secret_count, self._workers.count)
+
+    def _restore(self) -> None:
+        if not self._checkpoint:
+            return
+        for history, nodes, effort in map(_decode, self._checkpoint.records()):
+            self.results[history] = Result(history, np.frombuffer(nodes, NODE), effort)
+        if self.results:
+            self._workers.watcher.note(
+                f"Resuming from {len(self.results):,} finished tasks in {self._checkpoint.path}."
+            )
+
+    def _queue_parts(self, history: History) -> None:
+        for _, later, size in self.results[history].unfinished(self._job.rules.pegs):
+            if later in self.results:
+                self._queue_parts(later)
+            else:
+                heappush(self._waiting, (-size, later))
+                self._left += _weight(size)
 
 
 def _weight(size: int) -> float:

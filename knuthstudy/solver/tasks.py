@@ -22,7 +22,7 @@ from knuthstudy.rules.packing import pack, unpack
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import Strategy
 
-BYTES_A_CODE = 48  # the most that a task takes for each code of its pool
+TASK_BYTES_PER_CODE = 48  # the most that a task takes for each code of its pool
 SEARCHED_ROOT = 500_000  # above this many codes, a formula finds the first probe sooner, and in no memory
 _SHARED_PRICES = 2**14  # tasks up to this size use one table of prices
 _making_tables = threading.Lock()
@@ -30,12 +30,11 @@ _cached_tables = lru_cache(maxsize=1)(make_tables)
 
 
 class Job(NamedTuple):
-    """What all the tasks of a search share. Raising `stop` ends those that run in this process."""
+    """What all the tasks of a search share."""
 
     rules: Rules
     strategy: Strategy
     shortcuts: bool
-    stop: Bytes
     version: str = VERSION
 
 
@@ -47,10 +46,6 @@ class Task:
     size: int
     largest: int
     script: tuple[int, ...] = ()  # probes that are already chosen
-
-    def __lt__(self, other: "Task") -> bool:
-        """Larger pools go first, so that no late task holds the run up."""
-        return self.size > other.size
 
 
 class Effort(NamedTuple):
@@ -108,14 +103,14 @@ def _pricing(name: str, codes: int, size: int) -> Pricing:
     return Pricing(cost.prices(np.arange(size + 1), codes), cost.summed, cost.slack)
 
 
-def run_task(job: Job, task: Task) -> Result:
+def run_task(job: Job, task: Task, stop: Bytes) -> Result:
     """Runs a task in any thread, process or machine."""
     if job.version != VERSION:
         raise BadInput(f"A worker has knuthstudy {VERSION}, not {job.version}. Install the same version on all.")
     started, tables = time.perf_counter(), tables_of(job.rules)
     priced = min(task.size, task.largest) if task.script else task.size
     pricing = pricing_of(job.strategy.name, job.rules.secret_count, priced)
-    work = make_work(tables, priced, pricing, job.strategy.pool_only, job.shortcuts, job.stop)
+    work = make_work(tables, priced, pricing, job.strategy.pool_only, job.shortcuts, stop)
     nodes = grow(tables, work, pool_after(tables, task.history, task.size), task.history, task.script, task.largest)
     effort = Effort(int(work.state["evaluated"]), int(work.state["excluded"]), time.perf_counter() - started)
     return Result(task.history, nodes, effort)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from queue import SimpleQueue
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from knuthstudy.kernels.workspace import make_work
 from knuthstudy.rules.game import History
 from knuthstudy.rules.memory import require_memory
 from knuthstudy.rules.strategy import MAX_GUESSES
-from knuthstudy.solver.tasks import BYTES_A_CODE, Job, pricing_of, tables_of
+from knuthstudy.solver.tasks import TASK_BYTES_PER_CODE, Job, pricing_of, tables_of
 from knuthstudy.solver.workers import Workers
 
 
@@ -40,9 +41,20 @@ class Team:
         self._idle: SimpleQueue[tuple[Any, Search]] = SimpleQueue()
         for _ in range(workers.count):
             search = make_search(
-                self._tables, self._members, len(history), levels, self.exhaustive, job.shortcuts, job.stop
+                self._tables, self._members, len(history), levels, self.exhaustive, job.shortcuts, self.workers.stop
             )
             self._idle.put((make_source(), search))
+
+    def map(self, function: Callable[[Any], Any], tasks: Any) -> list[Any]:
+        """The function's results, in any order."""
+        results: list[Any] = []
+        agenda = SimpleNamespace(
+            is_done=False, next_task=partial(next, iter(tasks), None), accept=lambda _, result: results.append(result)
+        )
+        self.workers.run(lambda task, _: function(task), agenda)
+        if self.workers.stop[0]:
+            raise InterruptedError
+        return results
 
     def guesses_after(self, history: History) -> int:
         """The guesses that the cap leaves."""
@@ -64,7 +76,7 @@ class Team:
                 low = branch.run_race(source, tables, search, pool, race)
                 return low, int(search.frames[0]["best"]), int(search.frames[0]["probe"])
 
-        low, _, probe = min(self.workers.map(take_part, range(self.workers.count)))
+        low, _, probe = min(self.map(take_part, range(self.workers.count)))
         return low, probe
 
     def script(self, history: History, size: int, probe: int) -> tuple[int, ...]:
@@ -72,7 +84,7 @@ class Team:
         script = np.empty(size, np.int64)
         with self._searcher(history) as searcher:
             length = branch.write_script(*searcher, self._pool(history, size), probe, script)
-        return tuple(self.workers.checked(script[:length]).tolist())
+        return tuple(script[:length].tolist())
 
     @contextmanager
     def _searcher(self, history: History) -> Iterator[tuple[Any, Any, Search]]:
@@ -93,14 +105,18 @@ class Team:
     def _source_maker(self, levels: int) -> Callable[[], Any]:
         job, tables, size = self.job, self._tables, self.size
         if self.exhaustive:
-            replies = make_replies(tables, pool_after(tables, (), tables.probe_count), self._members, job.stop)
+            replies = make_replies(tables, pool_after(tables, (), tables.probe_count), self._members, self.workers.stop)
             return lambda: make_every(replies, levels, job.strategy.pool_only)
         pricing, by_parts = (pricing_of(name, tables.probe_count, size) for name in ("entropy", "most-parts"))
-        new_work = partial(make_work, tables, size, pricing, job.strategy.pool_only, True, job.stop)
+        new_work = partial(make_work, tables, size, pricing, job.strategy.pool_only, True, self.workers.stop)
         return lambda: make_shortlists(new_work(), by_parts.prices, size, levels, job.strategy.width or 1)
 
     def _check_memory(self) -> None:
         rules = self.job.rules
-        table = rules.secret_count * (self.size + rules.colors + BYTES_A_CODE) if self.exhaustive else 0
-        needed = table + BYTES_A_CODE * self.size + self.workers.count * (MOST_BYTES + BYTES_A_CODE * self.size)
+        table = rules.secret_count * (self.size + rules.colors + TASK_BYTES_PER_CODE) if self.exhaustive else 0
+        needed = (
+            table
+            + TASK_BYTES_PER_CODE * self.size
+            + self.workers.count * (MOST_BYTES + TASK_BYTES_PER_CODE * self.size)
+        )
         require_memory(needed, f"{self.job.strategy.name} on {rules}", "Use fewer --jobs, or a smaller game.")

@@ -1,164 +1,147 @@
-"""Running tasks with joblib: on threads, or on whichever backend the caller has chosen."""
+"""The scheduler, and its own workers: threads. It starts an agenda's tasks as workers come free."""
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
-from functools import cache
-from heapq import heapify, heappop, heappush
-from queue import SimpleQueue
-from typing import Any, TypeVar
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import ExitStack
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Any, Protocol, Self, TypeVar
 
-import joblib
 import numpy as np
-from joblib.parallel import (
-    BatchedCalls,
-    LokyBackend,
-    MultiprocessingBackend,
-    SequentialBackend,
-    ThreadingBackend,
-    get_active_backend,
-)
 from numba.core import event
+from numpy.typing import NDArray
 
-from knuthstudy.kernels.tables import Bytes
-from knuthstudy.solver.run import Run, Watcher
+from knuthstudy.errors import BadInput
+from knuthstudy.solver.run import Watcher
 
 T = TypeVar("T")
-_usable_cores = cache(joblib.cpu_count)
+Stop = NDArray[np.uint8]  # one byte; once it is raised, a kernel returns soon, and returns rubbish
+TaskFunction = Callable[[Any, Stop], Any]  # of a task and its stop flag; picklable
+
+WAKE_SECONDS = 0.1  # a signal that another thread received is noticed only on waking
 
 
-class Stopped(Exception):
-    """The caller has been interrupted, and kernels' results are no longer whole."""
+class Agenda(Protocol):
+    """What is left of a search. It is used only on the thread that calls `Workers.run`."""
 
+    @property
+    def is_done(self) -> bool:
+        """Whether the search is over, whatever the running tasks may find."""
 
-class _Threads(joblib.ParallelBackendBase):
-    """joblib's threads on an executor. Its own pool is slower to start, and can hang at exit after Ctrl-C."""
+    def next_task(self) -> Any | None:
+        """A task to start now, or None if there is none until another result arrives."""
 
-    supports_retrieve_callback = uses_threads = supports_sharedmem = True
-
-    def __init__(self, jobs: int) -> None:
-        super().__init__(nesting_level=0)
-        self._jobs, self._threads = jobs, ThreadPoolExecutor(jobs)
-
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        return self._jobs
-
-    def submit(self, func: Any, callback: Any = None) -> Future[Any]:
-        future = self._threads.submit(func)
-        future.add_done_callback(callback)
-        return future
-
-    def retrieve_result_callback(self, out: Future[Any]) -> Any:
-        return out.result()
-
-    def terminate(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
-
-
-def tasks_in_flight(workers: int) -> int:
-    """A few tasks wait at the backend, so that no worker has to. The rest can still be overtaken by larger ones."""
-    return workers + max(2, workers // 4)
+    def accept(self, task: Any, result: Any) -> None:
+        """Takes a task's result."""
 
 
 class Workers:
-    """Some workers, for the length of one search. `check` raises an error if they have been lost."""
+    """Threads, for the length of a `with` block. A subclass runs the tasks elsewhere."""
 
-    def __init__(self, backend: Any, jobs: int, watcher: Watcher, check: Callable[[], None] = lambda: None) -> None:
-        self.count: int = backend.effective_n_jobs(jobs)
-        self.stop: Bytes = np.zeros(1, np.uint8)
-        self._backend, self._check = backend, check
-        self._compiling, self._hired = _Compiling(watcher), time.perf_counter()
+    is_local = True  # whether the tasks take this machine's memory
+
+    def __init__(self, count: int, watcher: Watcher) -> None:
+        self.count, self.watcher = count, watcher
+        self.stop: Stop = np.zeros(1, np.uint8)  # for what `call` runs; raised when the block ends
+        self._calls: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self._threads: list[threading.Thread] = []
+        self._servers = 0  # the threads that take tasks, started as they are needed
+        self._compiling, self._started = _Compiling(watcher), time.perf_counter()
+
+    def __enter__(self) -> Self:
+        event.register("numba:compile", self._compiling)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop[0] = 1
+        event.unregister("numba:compile", self._compiling)
+        for _thread in self._threads:
+            self._calls.put(None)
+        latest = time.monotonic() + 3 * WAKE_SECONDS  # a kernel stops at once, but the compiler cannot
+        for thread in self._threads:
+            thread.join(latest - time.monotonic())
 
     @property
     def seconds(self) -> float:
         """The time so far, without that spent compiling."""
-        return time.perf_counter() - self._hired - self._compiling.seconds
+        return time.perf_counter() - self._started - self._compiling.seconds
 
-    def map(
-        self, function: Callable[[Any], T], tasks: Iterable[Any], follow: Callable[[T], Iterable[Any]] = lambda _: ()
-    ) -> list[T]:
-        """The function's results for the tasks, and for those that `follow` from each result. The least starts first.
+    def run(self, function: TaskFunction, agenda: Agenda, deadline: float | None = None) -> bool:
+        """Works through the agenda. False if the deadline, a `time.monotonic`, came first.
 
-        Tasks go straight to the backend: `joblib.Parallel` takes no new ones midway, and looks for results only
-        every 10 ms, half of what all 5x8 takes.
+        Each run has its own stop flag, which is raised only once no more results will be accepted.
         """
-        waiting, running, results = list(tasks), 0, []
-        finished: SimpleQueue[Any] = SimpleQueue()
-        heapify(waiting)
-        while waiting or running:
-            if self.count == 1:
-                result = function(heappop(waiting))
-            else:
-                while waiting and running < tasks_in_flight(self.count):
-                    call = BatchedCalls([(function, (heappop(waiting),), {})], self._backend.get_nested_backend())
-                    self._backend.submit(call, callback=finished.put)
-                    running += 1
-                (result,), running = self._backend.retrieve_result_callback(finished.get()), running - 1
-            results.append(self.checked(result))
-            for task in follow(result):
-                heappush(waiting, task)
-        return results
-
-    @contextmanager
-    def _started(self) -> Iterator[None]:
-        with joblib.Parallel(self.count, self._backend):  # configures the backend, and ends it
-            self._backend.start_call()
-            try:
-                yield
-            except BaseException:
-                if self.count > 1:
-                    self._backend.abort_everything(ensure_ready=False)
-                raise
-            finally:
-                self._backend.stop_call()
-
-    def checked(self, result: T) -> T:
-        """A kernel's result, unless the kernel may have stopped short."""
-        if self.stop[0]:
-            raise Stopped
-        return result
-
-    def drive(self, search: Callable[[], T]) -> T:
-        """Runs the search on a thread of its own, since neither a kernel nor the compiler heeds Ctrl-C."""
-        outcome: Future[T] = Future()
-
-        def run() -> None:
-            try:
-                with event.install_listener("numba:compile", self._compiling), self._started():
-                    result = search()
-                outcome.set_result(result)
-            except BaseException as error:
-                outcome.set_exception(error)
-
+        stop = np.zeros(1, np.uint8)
+        running: dict[Future[Any], Any] = {}
+        finished: SimpleQueue[Future[Any]] = SimpleQueue()
         try:
-            threading.Thread(target=run, daemon=True).start()
-            while not outcome.done():
-                wait([outcome], timeout=0.1)  # a signal that another thread received is noticed only on waking
-                self._check()
-            return outcome.result()
+            while not agenda.is_done:
+                left = WAKE_SECONDS if deadline is None else deadline - time.monotonic()
+                if left <= 0:
+                    return False
+                while len(running) < self._capacity() and (task := agenda.next_task()) is not None:
+                    future = self._submit(function, task, stop)
+                    running[future] = task
+                    future.add_done_callback(finished.put)
+                if not running:
+                    break
+                try:
+                    future = finished.get(timeout=min(left, WAKE_SECONDS))
+                except Empty:
+                    continue
+                agenda.accept(running.pop(future), self._result(future))
+            return True
         finally:
-            self.stop[0] = 1
-            wait([outcome], timeout=0.3)
+            stop[0] = 1
+            self._abandon(list(running))
+
+    def call(self, function: Callable[[], T]) -> T:
+        """Calls a function on a thread of this process, since neither a kernel nor the compiler heeds Ctrl-C."""
+        future: Future[T] = Future()
+        self._start_thread(partial(settle, future, function))
+        while not future.done():
+            wait([future], WAKE_SECONDS)
+        return future.result()
+
+    def _capacity(self) -> int:
+        """The number of tasks that may be under way now."""
+        return self.count
+
+    def _submit(self, function: TaskFunction, task: Any, stop: Stop) -> Future[Any]:
+        if self._servers < self.count:
+            self._start_thread(self._serve)
+            self._servers += 1
+        future: Future[Any] = Future()
+        self._calls.put(partial(settle, future, partial(function, task, stop)))
+        return future
+
+    def _result(self, future: Future[T]) -> T:
+        return future.result()
+
+    def _abandon(self, futures: list[Future[Any]]) -> None:
+        """Ends a run, whose stop flag is raised. The futures are those of its unfinished tasks."""
+
+    def _serve(self) -> None:
+        while call := self._calls.get():
+            call()
+
+    def _start_thread(self, target: Callable[[], None]) -> None:
+        thread = threading.Thread(target=target, daemon=True)  # an executor's would hold up the exit while compiling
+        try:
+            thread.start()
+        except RuntimeError as error:
+            raise BadInput(f"There is no room for {self.count:,} threads. Use fewer jobs.") from error
+        self._threads.append(thread)
 
 
-@contextmanager
-def hired(run: Run, small: bool = False, threads_only: bool = False) -> Iterator[Workers]:
-    """The run's workers: a Dask cluster, an outer `joblib.parallel_config`, or threads (one, for a small search)."""
-    if run.scheduler is not None and not threads_only:
-        from knuthstudy.solver.cluster import connected
-
-        with connected(run.scheduler, run.watcher) as cluster:
-            yield Workers(cluster.backend, -1, run.watcher, cluster.check)
-        return
-    backend, jobs = get_active_backend(prefer="threads")[0], run.jobs or get_active_backend()[1] or -1
-    if type(backend) is MultiprocessingBackend:  # it forks, which is not safe once Polars is loaded
-        backend = LokyBackend(nesting_level=0)
-    if threads_only or type(backend) in (ThreadingBackend, SequentialBackend):
-        jobs = jobs if jobs > 0 else max(1, _usable_cores() + 1 + jobs)
-        backend = _Threads(1 if small or type(backend) is SequentialBackend else jobs)
-    yield Workers(backend, jobs, run.watcher)
+def settle(future: Future[T], function: Callable[[], T]) -> None:
+    """Gives the future the function's result or error."""
+    try:
+        future.set_result(function())
+    except BaseException as error:
+        future.set_exception(error)
 
 
 class _Compiling(event.Listener):

@@ -97,8 +97,8 @@ def test_no_workers_and_a_worker_of_another_version(machines, tmp_path, monkeypa
     with pytest.raises(BadInput, match="has no workers"):
         knuthstudy.build(scheduler=machines.address)
     other = shutil.copytree(PACKAGE, tmp_path / "other/knuthstudy", ignore=shutil.ignore_patterns("__pycache__"))
-    with (other / "__init__.py").open("a") as file:
-        file.write('__version__ = "0.0.1"\n')
+    with (other / "kernels/version.py").open("a") as file:
+        file.write('SEARCH_VERSION = "0.0.1"\n')
     machines.add_workers(1, package=other)
     with pytest.raises(BadInput, match=r"is 0\.0\.1.* on the worker"):
         knuthstudy.build(scheduler=machines.address)

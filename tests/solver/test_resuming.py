@@ -26,7 +26,7 @@ import time
 from knuthstudy.cli import app
 from knuthstudy.solver import checkpoint, splitting
 checkpoint.GRACE, splitting.MOST_PAIRS, run_task = 0, 1, splitting.run_task
-splitting.run_task = lambda job, task: time.sleep(0.004) or run_task(job, task)
+splitting.run_task = lambda job, task, stop: time.sleep(0.004) or run_task(job, task, stop)
 app.main()
 """
 
@@ -116,11 +116,11 @@ def build(monkeypatch):
         histories, notes, watcher = [], [], Watcher()
         watcher.note = notes.append
 
-        def counted(job, task):
+        def counted(job, task, stop):
             if len(histories) == halt_after:
                 raise Halt
             histories.append(task.history)
-            return run_task(job, task)
+            return run_task(job, task, stop)
 
         monkeypatch.setattr(splitting, "run_task", counted)
         with pytest.raises(Halt) if halt_after else nullcontext():
@@ -148,20 +148,18 @@ def test_a_damaged_checkpoint_is_not_believed(build, unbroken, place):
     assert OUT.read_bytes() == unbroken
 
 
-def test_a_checkpoint_of_other_settings_is_not_used_and_lasts_until_a_build_succeeds(build, unbroken):
+def test_a_checkpoint_of_other_settings_is_neither_used_nor_removed(build, unbroken):
     build(Strategy("entropy"), halt_after=80)
-    (note,) = build(halt_after=5)[1]
-    assert "other settings" in note
-    assert "Resuming from 80" in build(Strategy("entropy"), halt_after=5)[1][-1]
-    build()
+    assert build()[1] == []
     assert OUT.read_bytes() == unbroken
+    assert "Resuming from 80" in build(Strategy("entropy"))[1][-1]
     assert checkpoints() == []
 
 
 def test_records_of_another_version_are_not_used_under_any_name(build, monkeypatch):
     build(halt_after=80)
     (old,) = checkpoints()
-    monkeypatch.setattr(checkpoint, "VERSION", "another")
+    monkeypatch.setattr(checkpoint, "SEARCH_VERSION", "another")
     old.rename(checkpoint.Checkpoint(OUT, RULES, Strategy(), True).path)
     assert build()[1] == []
 

@@ -14,9 +14,9 @@ from knuthstudy.rules.game import SYMBOLS, Reply, Rules, Turn
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver import splitting, tasks
 from knuthstudy.solver.advice import choose_probe
+from knuthstudy.solver.backends import workers_for
 from knuthstudy.solver.build import build_tree
 from knuthstudy.solver.run import Run, Watcher
-from knuthstudy.solver.workers import hired
 
 
 def file_bytes(tmp_path, **settings):
@@ -46,12 +46,12 @@ def test_an_outer_config_puts_tasks_in_other_processes(tmp_path, monkeypatch, ba
 
 @pytest.mark.parametrize(("outer", "jobs", "expected"), [(3, None, 3), (3, 5, 5), (None, None, joblib.cpu_count())])
 def test_the_number_of_workers(outer, jobs, expected):
-    with joblib.parallel_config(n_jobs=outer), hired(Run(jobs)) as workers:
+    with joblib.parallel_config(n_jobs=outer), workers_for(Run(jobs)) as workers:
         assert workers.count == expected
 
 
 def test_an_outer_sequential_config_means_one_worker():
-    with joblib.parallel_config("sequential"), hired(Run()) as workers:
+    with joblib.parallel_config("sequential"), workers_for(Run()) as workers:
         assert workers.count == 1
 
 
@@ -75,21 +75,21 @@ def test_numpy_integers_are_settings_too(tmp_path):
 
 
 def test_a_task_is_small_in_any_game():
-    job = tasks.Job(Rules(7, "123456789A"), Strategy(), True, np.zeros(1, np.uint8))
+    job = tasks.Job(Rules(7, "123456789A"), Strategy(), True)
     assert len(pickle.dumps((tasks.run_task, job, tasks.Task((), 10**7, 64)))) < 1000
 
 
 def test_a_worker_of_another_version_refuses_a_task():
-    job = tasks.Job(Rules(), Strategy(), True, np.zeros(1, np.uint8), version="0.0.1")
+    job = tasks.Job(Rules(), Strategy(), True, version="0.0.1")
     with pytest.raises(knuthstudy.BadInput, match="same version"):
-        tasks.run_task(job, tasks.Task((), 1296, 0))
+        tasks.run_task(job, tasks.Task((), 1296, 0), np.zeros(1, np.uint8))
 
 
 def test_an_error_in_a_task_reaches_the_caller(monkeypatch):
-    def fail_below_the_root(job, task):
+    def fail_below_the_root(job, task, stop):
         if task.history:
             raise MemoryError
-        return tasks.run_task(job, task)
+        return tasks.run_task(job, task, stop)
 
     monkeypatch.setattr(splitting, "run_task", fail_below_the_root)
     with pytest.raises(MemoryError):
@@ -115,7 +115,7 @@ def test_a_game_too_large_for_the_free_memory_is_refused(monkeypatch):
 def test_first_pools_too_large_for_the_free_memory_are_refused(monkeypatch):
     memory = psutil.virtual_memory()._replace(available=140_000_000)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
-    monkeypatch.setattr(splitting, "BYTES_A_CODE", 480)
+    monkeypatch.setattr(splitting, "TASK_BYTES_PER_CODE", 480)
     with pytest.raises(knuthstudy.BadInput, match="Searching 4x30 needs"):
         knuthstudy.build(4, 30)
 

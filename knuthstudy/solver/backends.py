@@ -1,0 +1,104 @@
+"""Choosing a run's workers, and running tasks on a joblib backend."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from functools import cache
+from itertools import count as numbers
+from queue import SimpleQueue
+from typing import Any
+
+import joblib
+import numpy as np
+
+from knuthstudy.solver.run import Run, Watcher
+from knuthstudy.solver.workers import Stop, TaskFunction, Workers
+
+_usable_cores = cache(joblib.cpu_count)
+
+
+@contextmanager
+def workers_for(run: Run) -> Iterator[Workers]:
+    """The run's workers: its Dask cluster, the backend of an outer `joblib.parallel_config`, or threads."""
+    backend, jobs = _chosen(run)
+    if run.scheduler is not None or hasattr(backend, "client"):
+        from knuthstudy.solver.cluster import Cluster, connected
+
+        with connected(run.scheduler or backend.client) as client, Cluster(client, run.watcher) as workers:
+            yield workers
+    elif backend is None or backend.__class__.__name__ in ("ThreadingBackend", "SequentialBackend"):
+        with Workers(thread_count(run), run.watcher) as workers:
+            yield workers
+    else:
+        with Backend(backend, jobs, run.watcher) as workers:
+            yield workers
+
+
+def thread_count(run: Run) -> int:
+    """The number of threads for a run on this machine."""
+    backend, jobs = _chosen(run)
+    if backend is not None and joblib.effective_n_jobs(2) == 1:
+        return 1
+    return jobs if jobs > 0 else max(1, _usable_cores() + 1 + jobs)
+
+
+def _chosen(run: Run) -> tuple[Any, int]:
+    """The backend that the caller has chosen, if any, and the number of jobs in joblib's terms."""
+    with joblib.parallel_config() as config:
+        backend, jobs = config["backend"], config["n_jobs"]
+    is_set = isinstance(backend, joblib.ParallelBackendBase)
+    return backend if is_set else None, run.jobs or (jobs if isinstance(jobs, int) and jobs else -1)
+
+
+class Backend(Workers):
+    """The workers of a joblib backend. `joblib.Parallel` ends when it finds no task waiting, and is then called again.
+
+    joblib cannot reach a running task, so one that is stopped runs to its end.
+    """
+
+    def __init__(self, backend: Any, jobs: int, watcher: Watcher) -> None:
+        super().__init__(joblib.effective_n_jobs(jobs), watcher)
+        forks = type(backend).__name__ == "MultiprocessingBackend"  # which is not safe once Polars is loaded
+        self._parallel = joblib.Parallel(
+            jobs,
+            "loky" if forks else backend,
+            return_as="generator_unordered" if getattr(backend, "supports_return_generator", False) else "list",
+            batch_size=1,
+            pre_dispatch="n_jobs",
+        )
+        self._waiting: SimpleQueue[tuple[int, TaskFunction, Any]] = SimpleQueue()
+        self._futures: dict[int, Future[Any]] = {}
+        self._numbers = numbers()
+        self._start_thread(self._serve)
+
+    def _capacity(self) -> int:
+        return 3 * self.count  # joblib takes as many tasks at a time as it has workers
+
+    def _submit(self, function: TaskFunction, task: Any, stop: Stop) -> Future[Any]:
+        number = next(self._numbers)
+        future = self._futures[number] = Future()
+        self._waiting.put((number, function, task))
+        self._calls.put(self._run_waiting)
+        return future
+
+    def _abandon(self, futures: list[Future[Any]]) -> None:
+        self._futures.clear()
+
+    def _run_waiting(self) -> None:
+        try:
+            for number, result in self._parallel(self._taken()) if not self._waiting.empty() else ():
+                self._futures.pop(number, Future()).set_result(result)
+        except BaseException as error:
+            for future in list(self._futures.values()):
+                future.set_exception(error)
+            self._futures.clear()
+
+    def _taken(self) -> Iterator[Any]:
+        while not self._waiting.empty():
+            number, function, task = self._waiting.get()
+            if number in self._futures:
+                yield joblib.delayed(_numbered)(number, function, task)
+
+
+def _numbered(number: int, function: TaskFunction, task: Any) -> tuple[int, Any]:
+    return number, function(task, np.zeros(1, np.uint8))
