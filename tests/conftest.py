@@ -13,7 +13,7 @@ import naive
 import numpy as np
 import pytest
 
-from knuthstudy.cli.app import run
+from knuthstudy.cli.dispatch import run
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.nodes import NODE
 from knuthstudy.rules.packing import pack

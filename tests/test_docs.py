@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import knuthstudy
-from knuthstudy.cli.app import COMMANDS
+from knuthstudy.cli.dispatch import COMMANDS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -1,78 +1,69 @@
-"""The `knuthstudy` command: which commands there are, and how each kind of ending becomes an exit status."""
+"""The `knuthstudy` process: its streams, its signals and its exit."""
 
 import gc
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+from contextlib import suppress
 
-from knuthstudy.errors import BadInput, NoAnswer
-
-# Each command's module in this package and its function there, in the order that --help lists them.
-COMMANDS = {
-    "build": "build:build",
-    "stats": "queries:stats",
-    "verify": "queries:verify",
-    "trace": "queries:trace",
-    "sql": "queries:sql",
-    "score": "scoring:score",
-    "openings": "scoring:openings",
-    "next": "advice:next_probe",
-    "assist": "assist:assist",
-    "play": "play:play",
-    "export": "exchange:export",
-    "import": "exchange:import_",
-    "diff": "exchange:diff",
-    "reproduce": "study:reproduce",
-    "study": "study:study",
-}
-
-NO, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+FAILED, INTERRUPTED, TERMINATED = 2, 130, 143
 
 
 def main() -> None:
     """Runs the process's command line and exits."""
-    sys.stdout = sys.stdout or io.StringIO()  # None if the shell has closed it
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    terminated = False
+
+    def terminate(*_: object) -> None:
+        nonlocal terminated
+        terminated = True
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, terminate)
+    sys.stdout, sys.stderr = _usable(sys.stdout), _usable(sys.stderr)
     gc.set_threshold(200_000)  # looking for garbage among the libraries' new objects would slow the start ...
-    status = run(sys.argv[1:])
+    status = _status()
     gc.freeze()  # ... and the exit
-    try:
-        sys.stdout.flush()
-    except OSError:  # already reported, but an ordinary exit would try again and print a traceback
-        os._exit(status)
-    if status == INTERRUPTED:  # files are in order by now, and an ordinary exit would wait for the workers
+    if status == INTERRUPTED:
+        status = TERMINATED if terminated else INTERRUPTED
+        _complain("Terminated." if terminated else "Interrupted.")
+    # An ordinary exit would wait for an interrupted search's workers, and would change the status if a flush failed.
+    if not _flushed() or status in (INTERRUPTED, TERMINATED):
         os._exit(status)
     sys.exit(status)
 
 
-def run(arguments: Sequence[str]) -> int:
-    """Carries out a command line and returns its exit status."""
+def _status() -> int:
     try:
-        from knuthstudy.cli.dispatch import dispatch  # imported here, so that an early Ctrl-C is caught too
+        from knuthstudy.cli.dispatch import run  # imported here, so that an early Ctrl-C is caught too
 
-        status = dispatch(COMMANDS, arguments)
-        sys.stdout.flush()
-    except NoAnswer as error:
-        return _complain(str(error), NO)
-    except BadInput as error:
-        return _complain(str(error), BAD_INPUT)
-    except MemoryError:
-        return _complain("The memory ran out. Try a smaller game, or a machine with more memory.", BAD_INPUT)
+        return run(sys.argv[1:])
     except KeyboardInterrupt:
-        return _complain("Interrupted.", INTERRUPTED)
-    except BrokenPipeError:
-        return PIPE_CLOSED
-    except OSError as error:
-        return _complain(f"Input or output failed: {error}", BAD_INPUT)
-    return status
+        return INTERRUPTED
+    except BaseException as error:  # a panic in Polars is no Exception
+        if sys.flags.dev_mode:
+            sys.__excepthook__(type(error), error, error.__traceback__)
+        _complain(f"Unexpected error: {error!r:.300}\nThis is a bug. PYTHONDEVMODE=1 shows where it happens.")
+        return FAILED
 
 
-def _complain(message: str, status: int) -> int:
-    from knuthstudy.cli.output import note
+def _usable(stream: object) -> io.TextIOWrapper:
+    """The stream, taking any character. One that the shell has closed is None, and becomes the null device."""
+    if not isinstance(stream, io.TextIOWrapper):
+        stream = io.TextIOWrapper(io.FileIO(os.devnull, "w"))
+    stream.reconfigure(errors="backslashreplace")
+    return stream
 
-    if message:
-        note(message)
-    return status
+
+def _complain(message: str) -> None:
+    with suppress(OSError):
+        print(message, file=sys.stderr)
+
+
+def _flushed() -> bool:
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except OSError:
+        return False
+    return True

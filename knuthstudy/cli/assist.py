@@ -3,15 +3,18 @@
 import re
 from typing import TYPE_CHECKING
 
-from knuthstudy.cli.advice import FollowedTree, Turns, adviser_of, prospects, searching
-from knuthstudy.cli.options import StrategyOptions
+from knuthstudy.cli.next import FollowedTree, Turns, adviser_of, prospects
+from knuthstudy.cli.options import AdviceOptions
 from knuthstudy.cli.output import console, note, printable
 from knuthstudy.cli.pegs import code_pegs, game_in_words, print_board, print_codes
+from knuthstudy.cli.progress import watched
 from knuthstudy.cli.prompt import HELP, ask, open_input
 from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.rules.game import Code
 from knuthstudy.rules.reading import read_code, read_history
-from knuthstudy.rules.replies import counted, in_digits
+from knuthstudy.rules.replies import in_digits
+from knuthstudy.solver.run import Run
+from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
     from knuthstudy.play.advice import Advice
@@ -28,7 +31,7 @@ COMMANDS = """\
 FEW = 12  # a pool this small is listed unasked
 
 
-def assist(options: StrategyOptions, turns: Turns = None, file: FollowedTree = None) -> None:
+def assist(options: AdviceOptions, turns: Turns = None, file: FollowedTree = None) -> None:
     """Solve a game on a real board: it suggests each probe, and you type the reply.
 
     You may also play other probes, undo, correct an earlier turn and list the pool. Type `help` in the game.
@@ -42,12 +45,12 @@ def assist(options: StrategyOptions, turns: Turns = None, file: FollowedTree = N
     print("Type each reply as blacks,whites (2,1) or as pegs (BBW). Type help for more.")
     print_board(assistant.history, assistant.rules)
     open_input()
-    _Dialogue(assistant, options).run()
+    _Dialogue(assistant, options.run(adviser.strategy)).run()
 
 
 class _Dialogue:
-    def __init__(self, assistant: "Assistant", options: StrategyOptions) -> None:
-        self._assistant, self._options, self._rules = assistant, options, assistant.rules
+    def __init__(self, assistant: "Assistant", run: Run) -> None:
+        self._assistant, self._run, self._rules = assistant, run, assistant.rules
         self._probe: Code | None = None  # the one that a lone reply answers
         self._offer: str | None = None  # the correction that `yes` accepts
         self._on_tree = self._under_way = False
@@ -65,7 +68,7 @@ class _Dialogue:
         self._probe = self._offer = None
         history = self._assistant.history
         try:
-            with searching(self._options) as run:
+            with watched(self._run) as run:
                 advice = self._assistant.advise(run)
         except (NoAnswer, BadInput) as failure:
             if not (history or self._under_way):  # there is no game to lose, nor a turn to change

@@ -1,42 +1,69 @@
-"""Plain functions as Typer commands. Only the module of the command that runs is imported."""
+"""The commands as a Typer application, and how each kind of ending becomes an exit status."""
 
-import dataclasses
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from importlib import import_module
-from typing import Any
+import sys
+from collections.abc import Callable, Sequence
+from pkgutil import resolve_name
+from typing import Annotated, Any, get_args
 
 import typer
-from typer.core import TyperGroup
-from typer.main import get_command
 
 from knuthstudy import __version__
-from knuthstudy.cli.options import ConfigOptions
-from knuthstudy.errors import BadInput
+from knuthstudy.cli.options import Options, flag, shared_options
+from knuthstudy.cli.output import note, print_json
+from knuthstudy.errors import BadInput, NoAnswer
+from knuthstudy.wording import on_command_line
 
-HELP_FLAGS = ["-h", "--help"]
-ABOUT = """Build the complete strategy tree of a Mastermind game, then question it or play by it.
+# Each command's module in this package and its function there, in the order that --help lists them.
+# Only the module of the command that runs is imported.
+COMMANDS = {
+    "build": "build:build",
+    "stats": "queries:stats",
+    "verify": "queries:verify",
+    "trace": "queries:trace",
+    "sql": "queries:sql",
+    "score": "scoring:score",
+    "openings": "scoring:openings",
+    "next": "next:next_probe",
+    "assist": "assist:assist",
+    "play": "play:play",
+    "export": "exchange:export",
+    "import": "exchange:import_",
+    "diff": "exchange:diff",
+    "reproduce": "study:reproduce",
+    "study": "study:study",
+}
 
-Start with `knuthstudy build`, then try `knuthstudy trace 3632`."""
+NO, FAILED, PIPE_CLOSED = 1, 2, 141
 
 
-def dispatch(homes: Mapping[str, str], arguments: Sequence[str]) -> int:
-    """Runs the command that the arguments name, and returns the status that it exits with."""
-    commands: Any = _Commands(homes)
+def run(arguments: Sequence[str]) -> int:
+    """Carries out a command line and returns its exit status."""
     words = _command_first(list(arguments) or ["--help"])
-    if words[0] in homes:  # going through the group would load Pydantic, even for --help
-        name, command, words = f"knuthstudy {words[0]}", commands[words[0]], words[1:]
-    else:
-        name, command = "knuthstudy", TyperGroup(commands=commands, help=ABOUT, params=_root().params)
-    _tidy_flags(command)
+    name = words.pop(0) if words[0] in COMMANDS else None
+    program = f"knuthstudy {name}" if name else "knuthstudy"
     try:
-        with command.make_context(name, words, help_option_names=HELP_FLAGS) as context:
-            command.invoke(context)
-    except typer.Exit as ending:
-        return ending.exit_code
+        with on_command_line():
+            status = _application(name)(words, prog_name=program, standalone_mode=False)
+        sys.stdout.flush()
     except typer.TyperException as error:
-        raise BadInput(f"{error.format_message()}\nSee `{name} --help`.") from error
-    return 0
+        return _complain(f"{error.format_message()}\nSee `{program} --help`.", FAILED)
+    except NoAnswer as error:
+        return _complain(str(error), NO)
+    except BadInput as error:
+        return _complain(str(error), FAILED)
+    except MemoryError:
+        return _complain("The memory ran out. Try a smaller game, or a machine with more memory.", FAILED)
+    except (BrokenPipeError, SystemExit):  # Typer and Rich exit with 1 on a closed pipe, and here 1 means "no"
+        return PIPE_CLOSED
+    except OSError as error:
+        return _complain(f"Input or output failed: {error}", FAILED)
+    return status or 0
+
+
+def _complain(message: str, status: int) -> int:
+    note(message)
+    return status
 
 
 def _command_first(words: list[str]) -> list[str]:
@@ -45,64 +72,57 @@ def _command_first(words: list[str]) -> list[str]:
     return words[ahead : ahead + 1] + words[:ahead] + words[ahead + 1 :]
 
 
-class _Commands(Mapping[str, Any]):
-    def __init__(self, homes: Mapping[str, str]) -> None:
-        self._homes = homes
-
-    def __getitem__(self, name: str) -> Any:
-        module, function = self._homes[name].split(":")
-        return _command(name, _with_options(getattr(import_module(f"knuthstudy.cli.{module}"), function)))
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._homes)
-
-    def __len__(self) -> int:
-        return len(self._homes)
-
-
-def _command(name: str, function: Callable[..., None]) -> Any:
+def _application(only: str | None) -> typer.Typer:
+    """The application of one command, or else of them all."""
     app = typer.Typer(add_completion=False, rich_markup_mode="markdown")
-    app.command(name)(function)
-    return get_command(app)
+    for name in [only] if only else COMMANDS:
+        app.command(name)(_with_options(resolve_name(f"knuthstudy.cli.{COMMANDS[name]}")))
+    if not only:
+        app.callback()(_overview)
+    return app
 
 
-def _tidy_flags(command: Any) -> None:
-    """Keeps --help from showing `<bool>` after each flag, as if it took a value."""
-    for parameter in command.get_params(typer.Context(command, help_option_names=HELP_FLAGS)):
-        if getattr(parameter, "is_flag", False):
-            parameter.metavar = " "
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"knuthstudy {__version__}")
+        raise typer.Exit
 
 
-def _root() -> Any:
-    def show_version(wanted: bool) -> None:
-        if wanted:
-            print(f"knuthstudy {__version__}")
-            raise typer.Exit
+def _show_help(context: typer.Context, wanted: bool) -> None:
+    if wanted:
+        print(context.get_help())
+        raise typer.Exit
 
-    def root(
-        version: bool = typer.Option(False, "--version", callback=show_version, help="Show the version."),
-    ) -> None: ...
 
-    return _command("knuthstudy", root)
+Version = Annotated[bool, flag("--version", callback=_show_version, help="Show the version.")]
+Help = Annotated[bool, flag("--help", "-h", callback=_show_help, is_eager=True, help="Show this message.")]
+
+
+def _overview(version: Version = False, help: Help = False) -> None:
+    """Build the complete strategy tree of a Mastermind game, then question it or play by it.
+
+    Start with `knuthstudy build`, then try `knuthstudy trace 3632`.
+    """
 
 
 def _with_options(function: Callable[..., None]) -> Callable[..., None]:
-    """The function with its parameter `options` spread into the fields of the group that annotates it."""
+    """The function with its parameter `options` spread out, and with an answer of "no" as JSON if that is asked."""
     own = dict(inspect.signature(function, eval_str=True).parameters)
     wanted = own.pop("options", None)
-    group = wanted.annotation if wanted else ConfigOptions
-    fields = dataclasses.fields(group)
+    shared = shared_options(*(get_args(wanted.annotation)[1:] if wanted else ()))
 
-    def command(**values: Any) -> None:
-        options = group(**{field.name: values.pop(field.name) for field in fields})
-        function(**values, **({"options": options} if wanted else {}))
+    def command(help: bool, **values: Any) -> None:
+        options = Options(**{key: values.pop(key) for key in shared})
+        try:
+            function(**values, **({"options": options} if wanted else {}))
+        except NoAnswer as answer:
+            if values.get("as_json"):
+                print_json(answer.facts())
+            raise
 
-    shared = [
-        inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=field.type)
-        for field in fields
-    ]
-    parameters = [*own.values(), *sorted(shared, key=lambda parameter: "config" in parameter.name)]
+    for key, annotation in (shared | {"help": Help}).items():
+        own[key] = inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
     command.__doc__ = function.__doc__
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {key: parameter.annotation for key, parameter in own.items()}
+    command.__signature__ = inspect.Signature([*own.values()])  # type: ignore[attr-defined]
     return command

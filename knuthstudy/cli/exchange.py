@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 from knuthstudy.cli.options import GameOptions, Json, StrategyOptions, TreeArgument
 from knuthstudy.cli.output import note, print_json, print_table
 from knuthstudy.cli.summary import print_summary
-from knuthstudy.rules.replies import counted
+from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
     from knuthstudy.formats.comparison import Choice, Difference, Fork

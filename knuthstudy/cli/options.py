@@ -1,175 +1,141 @@
-"""The option groups, each declared once.
+"""The options that commands share, and how they combine with the config.
 
-A command takes a group by annotating a parameter named `options` with its class. Each class includes the one
-before it, and a command without the parameter still accepts the first.
+A command takes groups of keywords as options by naming them in the annotation of a parameter `options`.
+Every command takes the config options, with that parameter or without.
 """
 
+import json
 import shlex
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from typer import Argument, Option
 
+import knuthstudy
+from knuthstudy.cli.config import read_config
 from knuthstudy.errors import BadInput
-from knuthstudy.rules.game import GAMES, MAX_COLORS, MAX_PEGS, Rules, make_rules
-from knuthstudy.rules.strategy import DEFAULT_WIDTH, EXACT, STRATEGIES, Strategy, make_strategy
-
-if TYPE_CHECKING:
-    from knuthstudy.cli.config import Config
-    from knuthstudy.tree.tree import Tree
+from knuthstudy.keywords import fields
+from knuthstudy.rules.game import GameKeywords, Rules, make_rules
+from knuthstudy.rules.strategy import Strategy, StrategyKeywords, make_strategy, strategy_named
+from knuthstudy.solver.run import BuildRunKeywords, Run, RunKeywords, WorkerKeywords, make_run
+from knuthstudy.wording import option
 
 Made = TypeVar("Made")
 DEFAULT_CONFIG = Path("config.toml")
-
-_config = partial(Option, rich_help_panel="Config")
-_game = partial(Option, rich_help_panel="Game")
-_strategy = partial(Option, rich_help_panel="Strategy")
+_PANELS = {GameKeywords: "Game", StrategyKeywords: "Strategy"}
 _TREE_HELP = "A tree file. Without it: the one that `build` writes for the game and strategy."
 
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Jobs = Annotated[int | None, Option("--jobs", metavar="N", help="Workers. Default: all usable cores.")]
+flag = partial(Option, metavar=" ")  # or else --help shows `<bool>`, as if the flag took a value
+Json = Annotated[bool, flag("--json", help="Print one JSON object.")]
 TreeArgument = Annotated[Path | None, Argument(metavar="FILE", help=_TREE_HELP, readable=False)]
 TreeOption = Annotated[Path | None, Option("--tree", metavar="FILE", help=_TREE_HELP, readable=False)]
 
 
-@dataclass(frozen=True)
-class ConfigOptions:
-    """Which config file to read."""
+def shared_options(*groups: type) -> dict[str, Any]:
+    """Typer's annotation for each keyword of the groups, and for the config options: the arguments of `Options`."""
+    annotations: dict[str, Any] = {}
+    for group in groups:
+        for key, (types, keyword) in fields(group).items():
+            flags = "/".join(option(name) for name in (key, keyword.opposite) if name)
+            declare = flag if bool in types else partial(Option, metavar=keyword.metavar)
+            kind = str if str in types else types[0]
+            annotations[key] = Annotated[
+                kind | None, declare(flags, help=keyword.help, rich_help_panel=_PANELS.get(group))
+            ]
+    other = "Read settings here, not in ./config.toml."
+    return annotations | {
+        "config_file": Annotated[
+            Path | None, Option("--config", metavar="FILE", help=other, readable=False, rich_help_panel="Config")
+        ],
+        "no_config": Annotated[bool | None, flag("--no-config", help="Read no config file.", rich_help_panel="Config")],
+    }
 
-    config_file: Annotated[
-        Path | None,
-        _config("--config", metavar="FILE", help="Read settings here, not in ./config.toml.", readable=False),
-    ] = None
-    no_config: Annotated[bool, _config("--no-config", help="Read no config file.")] = False
 
-    def __post_init__(self) -> None:
-        if self.config_file and self.no_config:
+class Options:
+    """The shared options of one command line, over the config's settings."""
+
+    def __init__(self, config_file: Path | None = None, no_config: bool | None = None, **given: Any) -> None:
+        if config_file and no_config:
             raise BadInput("Give either --config or --no-config, not both.")
-        if self.config_file:
+        self._given = {key: value for key, value in given.items() if value is not None}
+        self._config_words = ["--config", str(config_file)] if config_file else ["--no-config"] * bool(no_config)
+        self.config_path = config_file or (DEFAULT_CONFIG if not no_config and DEFAULT_CONFIG.is_file() else None)
+        if config_file:
             _ = self.config  # a file asked for by name must be sound, even if none of it is needed
 
     @cached_property
-    def config_path(self) -> Path | None:
-        """The config file, if one is used."""
-        return self.config_file or (DEFAULT_CONFIG if not self.no_config and DEFAULT_CONFIG.is_file() else None)
+    def config(self) -> dict[str, Any]:
+        """The config file's settings, before any option overrides them."""
+        return read_config(self.config_path) if self.config_path else {}
 
     @cached_property
-    def config(self) -> "Config":
-        """The config file's settings, before any option overrides them."""
-        from knuthstudy.cli.config import Config, read_config
+    def rules(self) -> Rules:
+        """The rules that the options and the config describe."""
+        colors = {"colors", "symbols"}
+        overridden = fields(GameKeywords) if "game" in self._given else colors if colors & {*self._given} else ()
+        return self._made(make_rules, GameKeywords, overridden)
 
-        return read_config(self.config_path) if self.config_path else Config()
+    @cached_property
+    def strategy(self) -> Strategy:
+        """The strategy that the options and the config describe. One that is typed drops the keys it cannot use."""
+        typed = self._given.get("strategy")
+        unused = _unsuited(StrategyKeywords, strategy_named(typed)) if typed else ()
+        return self._made(partial(make_strategy, self.rules), StrategyKeywords, unused)
 
-    def _made(self, make: Callable[..., Made], given: dict[str, Any], overridden: set[str]) -> Made:
-        """`make` called with the options, and with the config's value for each that they leave open."""
-        configured = {
-            key: value
-            for key in given
-            if given[key] is None and key not in overridden and (value := getattr(self.config, key)) is not None
-        }
+    def run(self, strategy: Strategy) -> Run:
+        """How to run a search by the strategy. The config's time limit is only for those that take one."""
+        return self._made(partial(make_run, strategy.name), BuildRunKeywords, _unsuited(RunKeywords, strategy.name))
+
+    def tree(self, file: Path | None) -> "knuthstudy.Tree":
+        """The tree in the file, or else in the file that `build` writes under these options."""
+        from knuthstudy.tree.file import default_path
+
+        if file and self._typed:
+            raise BadInput(
+                f"{file} holds its own game and strategy. Give either the file or {shlex.join(self._typed)}."
+            )
+        if file is None:
+            file = default_path(self.rules, self.strategy)
+            if not file.exists():
+                command = shlex.join(["knuthstudy", "build", *self._typed, *self._config_words])
+                raise BadInput(f"There is no {file} yet. Build it with: {command}")
+        return knuthstudy.load(file)
+
+    @property
+    def _typed(self) -> list[str]:
+        """The game and strategy options that were given, as words of a command line."""
+        words = []
+        for key, (types, keyword) in fields(GameKeywords, StrategyKeywords).items():
+            if (value := self._given.get(key)) is not None:
+                words += [option(key if value else keyword.opposite)] if bool in types else [option(key), str(value)]
+        return words
+
+    def _made(self, make: Callable[..., Made], group: type, overridden: Collection[str]) -> Made:
+        """`make` called with the group's options, and with the config's value for each that they leave open."""
+        given = {key: self._given[key] for key in fields(group) if key in self._given}
+        left = [key for key in fields(group) if key not in given and key not in overridden]
+        configured = {key: self.config[key] for key in left if key in self.config}
         try:
             return make(**given | configured)
         except BadInput as error:
             blamed = [key for key in configured if _refusal(make, given | configured | {key: None}) != str(error)]
             if not blamed:
                 raise
-            settings = ", ".join(f"{key} = {configured[key]!r}" for key in blamed).replace("True", "true")
+            settings = ", ".join(f"{key} = {json.dumps(configured[key])}" for key in blamed)
             raise BadInput(f"{error}\n{self.config_path} sets {settings}.") from error
 
 
-@dataclass(frozen=True)
-class GameOptions(ConfigOptions):
-    """The rules of the game."""
-
-    pegs: Annotated[int | None, _game("--pegs", metavar="N", help=f"1 to {MAX_PEGS}. Default: 4.")] = None
-    colors: Annotated[int | None, _game("--colors", metavar="N", help=f"2 to {MAX_COLORS}. Default: 6.")] = None
-    symbols: Annotated[
-        str | None,
-        _game("--symbols", metavar="TEXT", help="The colours in order, such as RGBYOP. Default: 1-9, then A-Z."),
-    ] = None
-    no_repeats: Annotated[bool | None, _game("--no-repeats/--repeats", help="No secret or probe repeats a colour.")] = (
-        None
-    )
-    game: Annotated[str | None, _game("--game", metavar="NAME", help=f"{' or '.join(GAMES)}.")] = None
-
-    @property
-    def _game_options(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("game", "pegs", "colors", "symbols", "no_repeats")}
-
-    @cached_property
-    def rules(self) -> Rules:
-        """The rules that the options and the config describe."""
-        given = self._game_options
-        colors_given = self.colors is not None or self.symbols is not None
-        overridden = set(given) if self.game else {"colors", "symbols"} if colors_given else set()
-        return self._made(make_rules, given, overridden)
+GameOptions = Annotated[Options, GameKeywords]
+StrategyOptions = Annotated[Options, GameKeywords, StrategyKeywords]
+AdviceOptions = Annotated[Options, RunKeywords, GameKeywords, StrategyKeywords]
+BuildOptions = Annotated[Options, BuildRunKeywords, GameKeywords, StrategyKeywords]
+WorkerOptions = Annotated[Options, WorkerKeywords]
 
 
-@dataclass(frozen=True)
-class StrategyOptions(GameOptions):
-    """The game and the strategy, which together also stand for the file that `build` writes."""
-
-    strategy_name: Annotated[
-        str | None, _strategy("--strategy", metavar="NAME", help=f"{', '.join(STRATEGIES)}. Default: knuth.")
-    ] = None
-    first: Annotated[
-        str | None, _strategy("--first", metavar="CODE", help="The first probe. Default: the strategy's choice.")
-    ] = None
-    pool_only: Annotated[
-        bool | None, _strategy("--pool-only/--any-probe", help="Play only codes that could be the secret.")
-    ] = None
-    max_guesses: Annotated[
-        int | None, _strategy("--max-guesses", metavar="K", help="Always win within K (optimal and lookahead).")
-    ] = None
-    width: Annotated[
-        int | None,
-        _strategy("--width", metavar="W", help=f"Probes that lookahead tries at a node. Default: {DEFAULT_WIDTH}."),
-    ] = None
-
-    @property
-    def _strategy_options(self) -> dict[str, Any]:
-        settings = ("first", "pool_only", "max_guesses", "width")
-        return {"strategy": self.strategy_name} | {key: getattr(self, key) for key in settings}
-
-    @cached_property
-    def strategy(self) -> Strategy:
-        """The strategy that the options and the config describe."""
-        # A strategy named on the command line drops the config's settings that it has no use for.
-        name = (self.strategy_name or "lookahead").lower()
-        overridden = set() if name == "lookahead" else {"width"} if name in EXACT else {"width", "max_guesses"}
-        return self._made(partial(make_strategy, self.rules), self._strategy_options, overridden)
-
-    @property
-    def typed(self) -> list[str]:
-        """The game and strategy options that were given, as words of a command line."""
-        opposites = {"no_repeats": "--repeats", "pool_only": "--any-probe"}
-        words = []
-        for key, value in (self._game_options | self._strategy_options).items():
-            flag = "--" + key.replace("_", "-")
-            if value is not None:
-                words += [flag if value else opposites[key]] if key in opposites else [flag, str(value)]
-        return words
-
-    def tree(self, file: Path | None) -> "Tree":
-        """The tree in the file, or else in the file that `build` writes under these options."""
-        from knuthstudy.tree.file import default_path
-        from knuthstudy.tree.tree import load
-
-        if file and self.typed:
-            raise BadInput(f"{file} holds its own game and strategy. Give either the file or {shlex.join(self.typed)}.")
-        if file is None:
-            file = default_path(self.rules, self.strategy)
-            if not file.exists():
-                raise BadInput(f"There is no {file} yet. Build it with: {self._build_command}")
-        return load(file)
-
-    @property
-    def _build_command(self) -> str:
-        config = ["--config", str(self.config_file)] if self.config_file else ["--no-config"] * self.no_config
-        return shlex.join(["knuthstudy", "build", *self.typed, *config])
+def _unsuited(group: type, strategy: str) -> list[str]:
+    return [key for key, (_, keyword) in fields(group).items() if not keyword.suits(strategy)]
 
 
 def _refusal(make: Callable[..., object], settings: dict[str, Any]) -> str | None:

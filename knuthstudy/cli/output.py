@@ -3,13 +3,15 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from typing import Any
 
-if TYPE_CHECKING:
-    from rich.console import Console
-    from rich.text import Text
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
 
 _ESCAPES = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) != "\n"}
+_UNLIMITED_WIDTH = 10**9
 
 
 def printable(text: object) -> str:
@@ -18,8 +20,9 @@ def printable(text: object) -> str:
 
 
 def note(message: str) -> None:
-    """Prints a remark or a complaint on standard error."""
-    print(printable(message), file=sys.stderr, flush=True)
+    """Prints a remark or a complaint on standard error. A log that cannot be written does not end the job."""
+    with suppress(OSError):
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 def print_json(value: Any) -> None:
@@ -27,46 +30,27 @@ def print_json(value: Any) -> None:
     print(json.dumps(value))
 
 
-def console(stderr: bool = False) -> "Console":
+def console(stderr: bool = False, width: int | None = None) -> Console:
     """A Rich console that prints strings as they are: no markup, highlighting or wrapping."""
-    from rich.console import Console
-
-    class PlainConsole(Console):
-        def on_broken_pipe(self) -> None:
-            raise BrokenPipeError  # Rich would exit with 1, which here means "no"
-
-    return PlainConsole(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    return Console(stderr=stderr, width=width, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def print_fields(fields: Mapping[str, object], width: int = 0) -> None:
     """Prints labelled values, one a line, with the labels padded to at least `width`."""
-    from rich.text import Text
-
-    out, width = console(), max(width, *map(len, fields))
-    for label, value in fields.items():
-        out.print(Text.assemble((label.ljust(width), "dim"), "  ", printable(value)))
+    _print_columns([Column(style="dim", min_width=width), Column()], fields.items(), show_header=False)
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence["str | Text"]], align: str = "") -> None:
-    """Prints columns that are never cut or wrapped. `align` has `<` or `>` for each; the default is `<`."""
-    from rich.cells import cell_len
-    from rich.segment import Segment, Segments
-    from rich.text import Text
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], align: str = "") -> None:
+    """Prints columns under headings. `align` has `<` or `>` for each; the default is `<`."""
+    sides = zip(headings, align.ljust(len(headings)), strict=True)
+    _print_columns([Column(printable(name), justify="right" if side == ">" else "left") for name, side in sides], rows)
 
-    out = console()
-    lines = [[Text(printable(heading), "bold") for heading in headings], *rows]
-    cells = [[cell if isinstance(cell, Text) else printable(cell) for cell in line] for line in lines]
-    widths = [max(cell_len(str(cell)) for cell in column) for column in zip(*cells, strict=True)]
-    segments = []
-    for line in cells:
-        gap = 0  # written only before a cell that shows, so that no line ends in spaces
-        for cell, width, side in zip(line, widths, align.ljust(len(widths)), strict=True):
-            spare = width - cell_len(str(cell))
-            gap += spare if side == ">" else 0
-            if cell:
-                segments.append(Segment(" " * gap))
-                segments += Text.assemble(cell).render(out) if isinstance(cell, Text) else [Segment(cell)]
-                gap = 0
-            gap += 2 if side == ">" else spare + 2
-        segments.append(Segment.line())
-    out.print(Segments(segments))
+
+def _print_columns(columns: list[Column], rows: Iterable[Sequence[object]], show_header: bool = True) -> None:
+    """Prints a table that is never cut or wrapped, and whose lines do not end in spaces."""
+    table, out = Table(*columns, box=None, pad_edge=False, show_header=show_header), console(width=_UNLIMITED_WIDTH)
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else Text(printable(cell)) for cell in row))
+    with out.capture() as capture:
+        out.print(table)
+    print(*(line.rstrip(" ") for line in capture.get().split("\n")), sep="\n", end="")

@@ -7,7 +7,8 @@ from rich.text import Text
 
 from knuthstudy.cli.output import console
 from knuthstudy.rules.game import History, Reply, Rules
-from knuthstudy.rules.replies import counted, in_words
+from knuthstudy.rules.replies import in_words
+from knuthstudy.wording import counted
 
 # Under the initial of each colour's name (K is black, N brown), in the order that other symbols take them.
 _STYLES = {

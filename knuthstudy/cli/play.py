@@ -4,13 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from knuthstudy.cli.advice import prospects, searching
+from knuthstudy.cli.next import prospects
 from knuthstudy.cli.options import GameOptions
 from knuthstudy.cli.output import console, note
 from knuthstudy.cli.pegs import code_pegs, game_in_words, print_board, print_turns
+from knuthstudy.cli.progress import watched
 from knuthstudy.cli.prompt import HELP, ask, open_input
 from knuthstudy.errors import BadInput
-from knuthstudy.rules.replies import counted
+from knuthstudy.rules.strategy import Strategy
+from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
     from knuthstudy.play.setter import Setter
@@ -49,7 +51,7 @@ def _obey(line: str, setter: "Setter", options: GameOptions) -> None:
         case "board":
             print_board(setter.history, setter.rules)
         case "hint":
-            with searching(options) as run:
+            with watched(options.run(Strategy())) as run:
                 hint = setter.hint(run)
             pegs, pool = code_pegs(hint.probe, setter.rules), counted(hint.pool_size, "code")
             console().print(f"Hint, with {pool} left: play", pegs, f"(it {prospects(hint)})")
@@ -61,7 +63,7 @@ def _obey(line: str, setter: "Setter", options: GameOptions) -> None:
 def _print_ending(setter: "Setter", options: GameOptions) -> None:
     outcome = f"You won in {counted(len(setter.history), 'guess')}. " if setter.won else ""
     console().print(f"\n{outcome}The secret was", code_pegs(setter.secret, setter.rules))
-    with searching(options) as run:
+    with watched(options.run(Strategy())) as run:
         game = setter.knuth_game(run)
     print(f"Knuth's strategy finds it in {counted(len(game), 'guess')}:")
     print_turns(game, setter.rules)

@@ -1,91 +1,124 @@
-"""What a search shows while it runs: a spinner and a progress bar on a terminal, and only notes elsewhere."""
+"""What a search shows while it runs: a live line on a terminal, and elsewhere a plain line now and then."""
 
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from datetime import timedelta
+from time import monotonic
+
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
 
 from knuthstudy.cli.output import console, note, printable
-from knuthstudy.solver.run import Watcher
+from knuthstudy.solver.run import Run, Watcher
 
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-QUIET_SECONDS = 0.5  # a search that ends sooner shows nothing
-FRAME_SECONDS = 0.125
+QUIET_SECONDS, FRAME_SECONDS = 0.5, 0.125  # on a terminal: a search that ends sooner shows nothing
+FIRST_LOG_SECONDS, LOG_SECONDS = 10, 30
 
 
 @contextmanager
-def watching(label: str = "Searching") -> Iterator[Watcher]:
-    """A watcher for one run, whose display is gone when the block ends."""
-    watcher, ended = _Status(label), threading.Event()
-    painter = threading.Thread(target=_paint, args=(watcher, ended), daemon=True)
-    if sys.stderr.isatty():
-        painter.start()
+def watched(run: Run) -> Iterator[Run]:
+    """The run with a watcher, whose display is gone when the block ends."""
+    status, ended = Status(run.time_limit), threading.Event()
+    reporter = threading.Thread(target=_paint if sys.stderr.isatty() else _log, args=(status, ended), daemon=True)
+    reporter.start()
     try:
-        yield watcher
+        yield replace(run, watcher=status)
     finally:
         ended.set()
-        if painter.is_alive():
-            painter.join()
+        reporter.join()
 
 
-class _Status(Watcher):
+class Status(Watcher):
     """Keeps the latest news. It draws nothing, since a search may outlive an interrupted command."""
 
-    def __init__(self, label: str) -> None:
-        self.label, self.done, self.is_compiling = label, 0.0, False
+    def __init__(self, time_limit: float | None) -> None:
+        self._started, self._is_compiling = monotonic(), False
+        self.begin("Searching", time_limit)
+
+    def begin(self, name: str, time_limit: float | None) -> None:
+        self._name, self._deadline = name, time_limit and monotonic() + time_limit
+        self._bounds: tuple[int | None, int | None] | None = None
+        self._first: tuple[float, float] | None = None  # the time and share of the first news, which may be resumed
+        self._done = 0.0
 
     @contextmanager
     def compiling(self) -> Iterator[None]:
-        self.is_compiling = True
+        self._is_compiling = True
         try:
             yield
         finally:
-            self.is_compiling = False
+            self._is_compiling = False
 
     def progress(self, done: float) -> None:
-        self.done = done
+        self._first, self._done = self._first or (monotonic(), done), done
+
+    def bounds(self, total: int | None, lower_bound: int | None) -> None:
+        self._bounds = total, lower_bound
 
     def note(self, text: str) -> None:
         note(text)
 
+    @property
+    def share(self) -> float | None:
+        """The share of the work that is done. An exact search cannot know it."""
+        return self._done if self._first and not (self._bounds or self._deadline) else None
 
-def _paint(status: _Status, ended: threading.Event) -> None:
+    def __str__(self) -> str:
+        if self._is_compiling:
+            return "Compiling the search. Later runs skip this."
+        now = monotonic()
+        phrases = [*self._achieved(), f"{_clock(now - self._started)} spent", *self._left(now)]
+        return f"{self._name}: {', '.join(phrases)}"
+
+    def _achieved(self) -> Iterator[str]:
+        total, bound = self._bounds or (None, None)
+        if (share := self.share) is not None:
+            yield f"{int(100 * share)}% done"
+        if self._bounds:
+            yield "no tree yet" if total is None else f"best total {total:,}"
+        if bound is not None:
+            yield f"proven bound {bound:,}"
+        if total and bound is not None:
+            yield f"gap {total - bound:,} ({(total - bound) / total:.2%})"
+
+    def _left(self, now: float) -> Iterator[str]:
+        first, share = self._first, self.share
+        if self._deadline:
+            yield f"{_clock(self._deadline - now)} to the limit"
+        elif share == 1:
+            yield "finishing"
+        elif first and share and share > first[1]:
+            yield f"about {_clock((now - first[0]) * (1 - share) / (share - first[1]))} left"
+
+
+def _clock(seconds: float) -> str:
+    return str(timedelta(seconds=round(min(max(seconds, 0), 1e12))))
+
+
+def _log(status: Status, ended: threading.Event) -> None:
+    pause = FIRST_LOG_SECONDS
+    while not ended.wait(pause):
+        note(str(status))
+        pause = LOG_SECONDS
+
+
+def _paint(status: Status, ended: threading.Event) -> None:
     if ended.wait(QUIET_SECONDS):
         return
-    from rich.live import Live
-
-    with Live(console=console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False) as live:
-        for frame in _frames(status):
-            live.update(frame, refresh=True)
-            if ended.wait(FRAME_SECONDS):
-                return
-
-
-def _frames(status: _Status) -> Iterator["RenderableType"]:
-    from rich import progress
-    from rich.spinner import Spinner
-    from rich.text import Text
-
-    spinner, label = Spinner("dots", style="cyan"), printable(status.label)
-    bar = progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeRemainingColumn(compact=True),
-        "left",
-        speed_estimate_period=600,
-    )
-    task = bar.add_task(label, total=1)
-    while True:
-        if status.is_compiling:
-            spinner.update(text="Compiling the search. Later runs skip this.")
-        else:
-            spinner.update(text=Text("Finishing" if status.done >= 1 else label))
-        if status.is_compiling or not 0 < status.done < 1:
-            yield spinner
-        else:
-            bar.update(task, completed=status.done)
-            yield bar
+    spinner = Spinner("dots", style="cyan")
+    # Results that go to the same terminal are printed above the line. Those that go elsewhere are left alone.
+    with Live(
+        console=console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as live:
+        while not ended.is_set():
+            line, share = Table.grid(padding=(0, 1)), status.share
+            bar = [] if share is None else [ProgressBar(1, share, width=16)]
+            line.add_row(spinner, *bar, Text(printable(status), overflow="fold", no_wrap=False))
+            live.update(line, refresh=True)
+            ended.wait(FRAME_SECONDS)

@@ -10,7 +10,7 @@ from knuthstudy.cli.options import Json, StrategyOptions, TreeArgument, TreeOpti
 from knuthstudy.cli.output import note, print_json, print_table, printable
 from knuthstudy.cli.summary import print_summary
 from knuthstudy.errors import BadInput, NoAnswer
-from knuthstudy.rules.replies import counted
+from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -8,6 +8,7 @@ from knuthstudy.cli.options import GameOptions, Json
 from knuthstudy.cli.output import console, print_json, print_table
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.replies import in_digits
+from knuthstudy.rules.strategy import ONE_STEP
 
 if TYPE_CHECKING:
     from knuthstudy.rules.openings import Opening
@@ -28,7 +29,7 @@ def score(
     options: GameOptions,
 ) -> None:
     """Print the reply to a probe: blacks, then whites."""
-    from knuthstudy.rules.scoring import reply_to
+    from knuthstudy.rules.replies import reply_to
 
     print(*reply_to(read_code(secret, options.rules), read_code(probe, options.rules)))
 
@@ -36,11 +37,12 @@ def score(
 def openings(options: GameOptions, as_json: Json = False) -> None:
     """Compare the essentially different first probes, reply by reply and by each strategy's measure."""
     from knuthstudy.cli.pegs import game_in_words
-    from knuthstudy.rules.openings import favorites, openings_of
+    from knuthstudy.rules.openings import cheapest, openings_of
 
     rules = options.rules
     found = openings_of(rules)
-    replies, picks = sorted({reply for opening in found for reply in opening.parts}), favorites(found)
+    replies = sorted({reply for opening in found for reply in opening.parts})
+    picks = {name: cheapest(found, name) for name in ONE_STEP}
     if as_json:
         described = [_described(opening, replies, picks) for opening in found]
         print_json({"codes": rules.secret_count, "replies": replies, "openings": described})

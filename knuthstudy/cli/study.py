@@ -1,23 +1,24 @@
 """The commands that check the published claims and run the batch study."""
 
 import textwrap
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from rich.text import Text
+from typer import Exit, Option
 
-from knuthstudy.cli.options import DEFAULT_CONFIG, ConfigOptions, Jobs, Json
+from knuthstudy.cli.config import blaming
+from knuthstudy.cli.options import Json, WorkerOptions, flag
 from knuthstudy.cli.output import note, print_fields, print_json, print_table
+from knuthstudy.cli.progress import watched
 from knuthstudy.errors import NoAnswer
-from knuthstudy.rules.game import Rules
-from knuthstudy.rules.replies import counted
 from knuthstudy.rules.strategy import Strategy
+from knuthstudy.study.plan import make_plan
+from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
-    from rich.text import Text
-
     from knuthstudy.study.claims import Value, Verdict
     from knuthstudy.study.running import Failure, Study, Success
 
@@ -25,17 +26,15 @@ VALUE_WIDTH = 16
 STUDY_ROW = "{:<19}  {:<20}  {:<7}  {:>9}  {:>6}  {:>5}  {}"
 
 
-def reproduce(options: ConfigOptions, jobs: Jobs = None, as_json: Json = False) -> None:
+def reproduce(options: WorkerOptions, as_json: Json = False) -> None:
     """Compute the published claims about 4x6 afresh, and compare.
 
     Exits with 1 if any value differs. No tree file is read or written.
     """
-    from knuthstudy.cli.progress import watching
-    from knuthstudy.solver.run import Run
     from knuthstudy.study.claims import verdicts
 
-    with watching() as watcher:
-        found = verdicts(Run(options.config.jobs if jobs is None else jobs, watcher=watcher))
+    with watched(options.run(Strategy())) as run:
+        found = verdicts(run)
     wrong = [verdict.claim for verdict in found if not verdict.matches]
     if as_json:
         claims = [asdict(verdict) | {"matches": verdict.matches} for verdict in found]
@@ -45,13 +44,12 @@ def reproduce(options: ConfigOptions, jobs: Jobs = None, as_json: Json = False) 
         print_table(["Claim", "Source", "Published", "Ours", "Verdict"], rows)
         print(f"\n{len(found) - len(wrong)} of {len(found)} claims reproduced.")
     if wrong:
-        raise NoAnswer(f"Not reproduced: {'; '.join(wrong)}.")
+        note(f"Not reproduced: {'; '.join(wrong)}.")
+        raise Exit(1)
 
 
-def _verdict_rows(verdict: "Verdict") -> list[tuple["str | Text", ...]]:
+def _verdict_rows(verdict: "Verdict") -> list[tuple[str | Text, ...]]:
     """The verdict's lines. Long values go on over several, so that the table fits 80 columns."""
-    from rich.text import Text
-
     word = Text("match", "green") if verdict.matches else Text("DIFFERS", "bold red")
     columns = [verdict.claim], [verdict.source], _lines(verdict.published), _lines(verdict.ours), [word]
     return list(zip_longest(*columns, fillvalue=""))
@@ -62,35 +60,25 @@ def _lines(value: "Value") -> list[str]:
 
 
 def study(
-    options: ConfigOptions,
+    options: WorkerOptions,
     out: Annotated[
         Path, Option("--out", metavar="FOLDER", help="Where the trees and the results go.", readable=False)
     ] = Path("outputs"),
-    no_report: Annotated[bool, Option("--no-report", help="Write the trees and study.parquet only.")] = False,
-    jobs: Jobs = None,
+    no_report: Annotated[bool, flag("--no-report", help="Write the trees and study.parquet only.")] = False,
 ) -> None:
     """Build many trees, and compare them in a table and an HTML report.
 
     The table `[study]` in config.toml lists the games, strategies and first probes. Trees that are already
     there are reused. Exits with 1 if a case fails, after finishing the others.
     """
-    from knuthstudy.cli.config import checked
-    from knuthstudy.study.plan import Plan
+    table = options.config.get("study", {})
+    with blaming(options.config_path):
+        plan = make_plan(table)
 
-    plan = checked(options.config.study, Plan, options.config_path or DEFAULT_CONFIG)
-
-    from knuthstudy.cli.progress import watching
-    from knuthstudy.solver.build import build_file
-    from knuthstudy.solver.run import Run
     from knuthstudy.study.running import carry_out
 
-    run = Run(options.config.jobs if jobs is None else jobs)
-
-    def build(rules: Rules, strategy: Strategy, path: Path) -> None:
-        with watching(path.stem) as watcher:
-            build_file(rules, strategy, path, replace(run, watcher=watcher))
-
-    result = carry_out(plan, out, not no_report, build, _print_outcome)
+    with watched(options.run(Strategy())) as run:
+        result = carry_out(plan, out, not no_report, run, _print_outcome)
     files = dict(zip(("Table", "Report", "Picture"), result.files, strict=False))
     print()
     print_fields({"Trees": f"{len(result.trees):,} in {out}"} | files)

@@ -13,7 +13,7 @@ from knuthstudy.formats.lines import TOO_DEEP, LineError, read_probe
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.nodes import Nodes
 from knuthstudy.rules.packing import pack, unpack
-from knuthstudy.rules.scoring import reply_to
+from knuthstudy.rules.replies import reply_to
 from knuthstudy.rules.strategy import MAX_GUESSES
 
 # Spreadsheets and printed lists bring quotes, brackets and arrows, and pandas writes 1122 as 1122.0.

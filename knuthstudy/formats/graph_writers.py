@@ -6,9 +6,9 @@ from dataclasses import asdict
 
 import polars as pl
 
-from knuthstudy.rules.replies import counted
 from knuthstudy.tree.table import Node
 from knuthstudy.tree.tree import Tree
+from knuthstudy.wording import counted
 
 DOT_PREAMBLE = """digraph strategy {
   graph [rankdir=LR, nodesep=0.08, ranksep=0.6]

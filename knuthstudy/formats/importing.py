@@ -2,12 +2,13 @@
 
 import unicodedata
 from pathlib import Path
+from typing import Unpack
 
 from knuthstudy.errors import BadInput
 from knuthstudy.formats.games_reader import read_games
 from knuthstudy.formats.knuth_reader import read_knuth
 from knuthstudy.formats.lines import LineError
-from knuthstudy.rules.game import Rules, make_rules
+from knuthstudy.rules.game import GameKeywords, Rules, make_rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.tree.atomic import PathLike
 from knuthstudy.tree.tree import Tree
@@ -15,17 +16,9 @@ from knuthstudy.tree.tree import Tree
 READERS = {"knuth": read_knuth, "games": read_games}
 
 
-def import_text(
-    text: str | bytes,
-    format: str,
-    pegs: int | None = None,
-    colors: int | None = None,
-    symbols: str | None = None,
-    no_repeats: bool | None = None,
-    game: str | None = None,
-) -> Tree:
+def import_text(text: str | bytes, format: str, *size: int, **keywords: Unpack[GameKeywords]) -> Tree:
     """The tree that `knuth` or `games` text describes. A fault raises BadInput, which names its line."""
-    rules = make_rules(pegs, colors, symbols, no_repeats or None, game)
+    rules = make_rules(*size, **keywords)
     return read_tree(text.encode(errors="replace") if isinstance(text, str) else text, format, rules)
 
 

@@ -1,16 +1,17 @@
 """The solver's side of a game whose secret someone else keeps."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from knuthstudy.errors import BadInput
+from knuthstudy.keywords import grouped
 from knuthstudy.play.advice import Advice, Adviser
 from knuthstudy.play.live import PLAIN_RUN
-from knuthstudy.rules.game import Code, History, Turn, make_rules
+from knuthstudy.rules.game import Code, GameKeywords, History, Turn, make_rules
 from knuthstudy.rules.reading import TypedTurns, read_entry, read_history
-from knuthstudy.rules.replies import counted
-from knuthstudy.rules.strategy import make_strategy
+from knuthstudy.rules.strategy import StrategyKeywords, make_strategy
 from knuthstudy.solver.run import Run
+from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
     from knuthstudy.tree.tree import Tree
@@ -63,31 +64,22 @@ class Assistant:
         self.history = (*self.history[: turn - 1], entry, *self.history[turn:])
 
 
+class AdviceKeywords(GameKeywords, StrategyKeywords):
+    """The options of `knuthstudy next`."""
+
+
 def assist(
-    turns: TypedTurns = (),
-    *,
-    pegs: int | None = None,
-    colors: int | None = None,
-    symbols: str | None = None,
-    no_repeats: bool | None = None,
-    game: str | None = None,
-    strategy: str | None = None,
-    first: str | None = None,
-    pool_only: bool | None = None,
-    max_guesses: int | None = None,
-    width: int | None = None,
-    tree: "Tree | str | os.PathLike[str] | None" = None,
+    turns: TypedTurns = (), *, tree: "Tree | str | os.PathLike[str] | None" = None, **keywords: Unpack[AdviceKeywords]
 ) -> Assistant:
     """An assistant for a game, after any turns already played. The keywords are those of `build`.
 
     `tree`, a Tree or its file, stands for them all: it is followed while the game stays on it.
     """
-    game_options = (pegs, colors, symbols, no_repeats, game)
-    strategy_options = (strategy, first, pool_only, max_guesses, width)
+    game, strategy = grouped(keywords, GameKeywords, StrategyKeywords)
     if tree is None:
-        rules = make_rules(*game_options)
-        adviser = Adviser(rules, make_strategy(rules, *strategy_options))
-    elif any(game_options + strategy_options):
+        rules = make_rules(**game)
+        adviser = Adviser(rules, make_strategy(rules, **strategy))
+    elif game or strategy:
         raise BadInput("A tree has its own game and strategy. Give either the tree or those settings.")
     else:
         from knuthstudy.tree.tree import Tree, load

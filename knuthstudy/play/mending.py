@@ -1,12 +1,14 @@
 """When no code fits: which single reply could be the slip, and what it might have been."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from knuthstudy.errors import NoAnswer
 from knuthstudy.play.live import codes_after, part_sizes
 from knuthstudy.rules.game import MAX_CODES, History, Reply, Rules
-from knuthstudy.rules.replies import counted, in_digits
+from knuthstudy.rules.replies import in_digits
 from knuthstudy.solver.run import Run
+from knuthstudy.wording import counted
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,14 @@ class NoCodeFits(NoAnswer):
         mends = [(suspect, next(iter(suspect.mends))) for suspect in reversed(self.suspects)]
         best = min(mends, key=lambda mend: _slips(mend[0].reply, mend[1]), default=None)
         return best and (best[0].turn, best[1])
+
+    def facts(self) -> dict[str, Any]:
+        suspects = [
+            vars(suspect) | {"mends": [{"reply": reply, "pool_size": n} for reply, n in suspect.mends.items()]}
+            for suspect in self.suspects
+        ]
+        pool: dict[str, Any] = {"probe": None, "pool_size": 0, "pool": []}
+        return super().facts() | pool | {"suspects": suspects, "with_repeats": self.with_repeats}
 
     def __str__(self) -> str:
         lines = ["No code fits these replies."]

@@ -1,12 +1,15 @@
 """The reply to one probe, and the table of every reply."""
 
+from typing import Unpack
+
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.rules.game import Rules, make_rules
+from knuthstudy.rules.game import GameKeywords, Rules, make_rules
 from knuthstudy.rules.memory import require_memory
 from knuthstudy.rules.reading import read_code
-from knuthstudy.rules.scoring import Colors, all_codes, reply_to
+from knuthstudy.rules.replies import reply_to
+from knuthstudy.rules.scoring import Colors, all_codes
 
 # A reply's two bytes, read as one little-endian number, are blacks + 256 whites = 256 hits - 255 blacks.
 # So a row of the table is a row for the code's bag plus a row for each half of the code, modulo 2^16.
@@ -18,33 +21,19 @@ _HUGE_PAGE = 2**21
 Rows = NDArray[np.uint16]
 
 
-def score(
-    secret: str,
-    probe: str,
-    pegs: int | None = None,
-    colors: int | None = None,
-    symbols: str | None = None,
-    no_repeats: bool | None = None,
-    game: str | None = None,
-) -> tuple[int, int]:
+def score(secret: str, probe: str, **keywords: Unpack[GameKeywords]) -> tuple[int, int]:
     """The reply (blacks, whites) that the secret gives to the probe: `score("1124", "1412")` is (1, 3)."""
-    rules = make_rules(pegs, colors, symbols, no_repeats, game)
+    rules = make_rules(**keywords)
     blacks, whites = reply_to(read_code(secret, rules), read_code(probe, rules))
     return blacks, whites
 
 
-def score_all(
-    pegs: int | None = None,
-    colors: int | None = None,
-    symbols: str | None = None,
-    no_repeats: bool | None = None,
-    game: str | None = None,
-) -> NDArray[np.uint8]:
+def score_all(*size: int, **keywords: Unpack[GameKeywords]) -> NDArray[np.uint8]:
     """Every reply: `table[i, j]` is (blacks, whites) for the i-th and j-th codes in code order.
 
     A table that would not fit in the free memory is refused with BadInput.
     """
-    rules = make_rules(pegs, colors, symbols, no_repeats, game)
+    rules = make_rules(*size, **keywords)
     _require_rows(rules.secret_count, rules)
     codes = all_codes(rules)
     left, right = np.array_split(codes, 2)

@@ -1,13 +1,14 @@
 """The setter's side of a game: it keeps a secret and scores guesses."""
 
 import random
+from typing import Unpack
 
 from knuthstudy.errors import BadInput
 from knuthstudy.play.advice import Advice, Adviser
 from knuthstudy.play.live import PLAIN_RUN, probe_after
-from knuthstudy.rules.game import Code, History, Reply, Rules, Turn, make_rules
+from knuthstudy.rules.game import Code, GameKeywords, History, Reply, Rules, Turn, make_rules
 from knuthstudy.rules.reading import read_code
-from knuthstudy.rules.scoring import reply_to
+from knuthstudy.rules.replies import reply_to
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.run import Run
 
@@ -54,18 +55,9 @@ class Setter:
         return Turn(probe, reply_to(self._secret, probe))
 
 
-def new_game(
-    *,
-    pegs: int | None = None,
-    colors: int | None = None,
-    symbols: str | None = None,
-    no_repeats: bool | None = None,
-    game: str | None = None,
-    secret: str | None = None,
-    seed: int | None = None,
-) -> Setter:
+def new_game(*, secret: str | None = None, seed: int | None = None, **keywords: Unpack[GameKeywords]) -> Setter:
     """A game against the given secret, or else a random one. The same seed gives the same secret."""
-    return Setter(make_rules(pegs, colors, symbols, no_repeats, game), secret, seed)
+    return Setter(make_rules(**keywords), secret, seed)
 
 
 def _random_code(rules: Rules, seed: int | None) -> Code:

@@ -3,9 +3,11 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple, TypedDict, Unpack
 
 from knuthstudy.errors import BadInput
+from knuthstudy.keywords import Keyword, checked
+from knuthstudy.wording import setting
 
 Code = tuple[int, ...]  # colours counted from 0: "1122" is (0, 0, 1, 1)
 
@@ -49,7 +51,7 @@ class Rules:
     repeats: bool = True
 
     def __post_init__(self) -> None:
-        check_count("pegs", self.pegs, 1, MAX_PEGS)
+        check_count(setting("pegs"), self.pegs, 1, MAX_PEGS)
         object.__setattr__(self, "pegs", int(self.pegs))
         object.__setattr__(self, "symbols", _checked_symbols(self.symbols))
         if not self.repeats and self.pegs > self.colors:
@@ -108,23 +110,34 @@ class Rules:
         return "".join(self.symbols[color] for color in code)
 
 
-def make_rules(
-    pegs: int | None = None,
-    colors: int | None = None,
-    symbols: str | None = None,
-    no_repeats: bool | None = None,
-    game: str | None = None,
-) -> Rules:
-    """The rules that the game options describe. What they leave open comes from `game`, or else from 4x6."""
+class GameKeywords(TypedDict, total=False):
+    """The game options. One that is added here reaches Python, every command, the config and the study."""
+
+    pegs: Annotated[int | None, Keyword(f"1 to {MAX_PEGS}. Default: 4.", "N")]
+    colors: Annotated[int | None, Keyword(f"2 to {MAX_COLORS}. Default: 6.", "N")]
+    symbols: Annotated[str | None, Keyword("The colours in order, such as RGBYOP. Default: 1-9, then A-Z.", "TEXT")]
+    no_repeats: Annotated[bool | None, Keyword("No secret or probe repeats a colour.", opposite="repeats")]
+    game: Annotated[str | None, Keyword("bulls-and-cows or super.", "NAME")]
+
+
+def make_rules(*size: int | None, **keywords: Unpack[GameKeywords]) -> Rules:
+    """The rules that the game options describe. What they leave open comes from `game`, or else from 4x6.
+
+    `size` is the pegs and then the colours, which need no keywords.
+    """
+    by_position: dict[str, Any] = dict(zip(("pegs", "colors"), size, strict=False))
+    if len(by_position) < len(size) or by_position.keys() & keywords.keys():
+        raise BadInput("Give pegs and colors once each, and every other setting by its keyword.")
+    given = checked({**by_position, **keywords}, GameKeywords)
+    game, colors, symbols = given.get("game"), given.get("colors"), given.get("symbols")
     if game is not None and game.lower() not in GAMES:
         raise BadInput(f"There is no game {game!r}. Choose from: {', '.join(GAMES)}.")
     base = Rules() if game is None else GAMES[game.lower()]
     if colors is not None:
-        check_count("colors", colors, 2, MAX_COLORS)
+        check_count(setting("colors"), colors, 2, MAX_COLORS)
     if symbols is None:
         symbols = base.symbols if colors in (None, base.colors) else SYMBOLS[:colors]
-    repeats = base.repeats if no_repeats is None else not no_repeats
-    rules = Rules(base.pegs if pegs is None else pegs, symbols, repeats)
+    rules = Rules(given.get("pegs", base.pegs), symbols, not given.get("no_repeats", not base.repeats))
     if colors not in (None, rules.colors):
         raise BadInput(f"The symbols {symbols} are {rules.colors} colours, not {colors}. Give only one of the two.")
     return rules

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import comb, fsum, log2
+from typing import Unpack
 
 from knuthstudy.rules.costs import COSTS
-from knuthstudy.rules.game import Reply, Rules, make_rules
+from knuthstudy.rules.game import Code, GameKeywords, Reply, Rules, make_rules
 
 Shape = tuple[int, ...]  # the pegs of each colour, most first: 1123 is (2, 1, 1)
 
@@ -44,15 +45,9 @@ class Opening:
         return COSTS[strategy].of_parts(list(self.parts.values()))
 
 
-def openings(
-    pegs: int | None = None,
-    colors: int | None = None,
-    symbols: str | None = None,
-    no_repeats: bool | None = None,
-    game: str | None = None,
-) -> list[Opening]:
+def openings(*size: int, **keywords: Unpack[GameKeywords]) -> list[Opening]:
     """The lowest first probe of each shape, in code order. Any other cuts the codes as one of these does."""
-    return openings_of(make_rules(pegs, colors, symbols, no_repeats, game))
+    return openings_of(make_rules(*size, **keywords))
 
 
 def openings_of(rules: Rules) -> list[Opening]:
@@ -64,14 +59,14 @@ def openings_of(rules: Rules) -> list[Opening]:
     ]
 
 
-def favorite(candidates: list[Opening], strategy: str) -> str:
+def cheapest(candidates: list[Opening], strategy: str) -> str:
     """The first probe of a one-step strategy. Every code is in the pool, so ties go to the lowest."""
     return min(candidates, key=lambda opening: opening.cost(strategy)).probe
 
 
-def favorites(candidates: list[Opening]) -> dict[str, str]:
-    """The probe that each one-step strategy picks."""
-    return {name: favorite(candidates, name) for name in COSTS}
+def first_parts(probe: Code, rules: Rules) -> dict[Reply, int]:
+    """The number of secrets that give each reply to the probe."""
+    return _parts(tuple(Counter(probe).values()), rules)
 
 
 def _shapes(pegs: int, colors: int, most: int) -> Iterator[Shape]:

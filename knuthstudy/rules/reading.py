@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from knuthstudy.errors import BadInput
-from knuthstudy.rules.game import SYMBOLS, Code, History, Reply, Rules, Turn
-from knuthstudy.rules.replies import check_reply, counted
+from knuthstudy.rules.game import MAX_PEGS, SYMBOLS, Code, History, Reply, Rules, Turn
+from knuthstudy.rules.replies import check_reply
+from knuthstudy.wording import counted, setting
 
 TypedTurns = str | Iterable[str | tuple[object, object]] | Mapping[str, object]
 
@@ -58,7 +59,8 @@ def read_turn(turn: str | tuple[object, object], rules: Rules) -> Turn:
 
 def read_history(turns: TypedTurns, rules: Rules) -> History:
     """The turns named by one text, by texts or pairs, or by a mapping from probes to replies."""
-    given = [turns] if isinstance(turns, str) else [*(turns.items() if isinstance(turns, Mapping) else turns)]
+    turns = turns.items() if isinstance(turns, Mapping) else turns
+    given = [*turns] if isinstance(turns, Iterable) and not isinstance(turns, str) else [turns]
     texts = [turn for turn in given if isinstance(turn, str)]
     if len(texts) == len(given) and any(len(_EQUALS.findall(text)) != 1 for text in texts):
         # A shell cuts `1122=2 1` in two, and one text may hold several turns.
@@ -118,21 +120,21 @@ def _code_advice(words: list[str], rules: Rules) -> str:
         return f"{wanted}, one character a peg, all together or all apart."
     if len(symbols) != rules.pegs:
         return f"it has {counted(len(symbols), 'peg')}, not {rules.pegs}. {wanted[0].upper()}{wanted[1:]}" + (
-            f", or use --pegs {len(symbols)}." if symbols and not strangers and len(symbols) <= 10 else "."
+            f", or use {setting('pegs', len(symbols))}." if 0 < len(symbols) <= MAX_PEGS and not strangers else "."
         )
     return f"{strangers[0]!r} is not among the symbols {rules.symbols}.{_symbols_advice(symbols, rules)}"
 
 
 def _symbols_advice(symbols: str, rules: Rules) -> str:
-    """The option under which the symbols would be colours."""
+    """The setting under which the symbols would be colours."""
     if not (SYMBOLS.startswith(rules.symbols) and symbols.isascii() and symbols.isalnum()):
         return ""
     if symbols.isalpha():
-        return " For colours named by letters, list them all, as in --symbols RGBYOP."
+        return f" For colours named by letters, list them all, as in {setting('symbols', 'RGBYOP')}."
     highest = ("0" + SYMBOLS).index(max(symbols))
     if "0" in symbols:
-        return f" If colours count from 0, use --symbols {('0' + SYMBOLS)[: max(rules.colors, highest + 1)]}."
-    return f" For more colours, use --colors {highest}." if symbols.isdigit() else ""
+        return f" If colours count from 0, use {setting('symbols', ('0' + SYMBOLS)[: max(rules.colors, highest + 1)])}."
+    return f" For more colours, use {setting('colors', highest)}." if symbols.isdigit() else ""
 
 
 def _reply_named(plain: str, pegs: int) -> Reply | None:

@@ -1,10 +1,18 @@
-"""Which replies a probe can get at all, and why the others are impossible."""
+"""The reply to one probe, the replies that a probe can get at all, and why the others are impossible."""
 
 from collections import Counter
 from itertools import product
 
 from knuthstudy.errors import BadInput
 from knuthstudy.rules.game import Code, Reply, Rules
+from knuthstudy.wording import counted
+
+
+def reply_to(secret: Code, probe: Code) -> Reply:
+    """The reply that a secret gives to a probe."""
+    blacks = sum(hidden == played for hidden, played in zip(secret, probe, strict=True))
+    hits = sum(min(secret.count(color), probe.count(color)) for color in set(probe))
+    return Reply(blacks, hits - blacks)
 
 
 def possible_replies(probe: Code, colors: int) -> set[Reply]:
@@ -38,11 +46,6 @@ def in_digits(reply: Reply) -> str:
 def in_words(reply: Reply) -> str:
     """The reply as `2 blacks and 1 white`."""
     return f"{counted(reply.blacks, 'black')} and {counted(reply.whites, 'white')}"
-
-
-def counted(number: int, noun: str) -> str:
-    """The number with its noun, as `1 code`, `1,296 codes` or `5 guesses`."""
-    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
 
 
 def _obstacle(reply: Reply, possible: set[Reply], rules: Rules) -> str:

@@ -1,31 +1,16 @@
-"""The plain scorer: the reference for verifying trees and for testing every faster form.
+"""The plain scorer for many codes at once: the reference for verifying trees and for testing every faster form."""
 
-NumPy is imported only for many codes at once, since loading it takes longer than a query of one game.
-"""
+import numpy as np
+from numpy.typing import NDArray
 
-from typing import TYPE_CHECKING, TypeAlias
+from knuthstudy.rules.game import Rules
 
-from knuthstudy.rules.game import Code, Reply, Rules
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-Colors: TypeAlias = "NDArray[np.uint8]"  # one row a position: the codes 11, 12, 21 are [[0, 0, 1], [0, 1, 0]]
-Counts: TypeAlias = "NDArray[np.uint8]"
-
-
-def reply_to(secret: Code, probe: Code) -> Reply:
-    """The reply that a secret gives to a probe."""
-    blacks = sum(hidden == played for hidden, played in zip(secret, probe, strict=True))
-    hits = sum(min(secret.count(color), probe.count(color)) for color in set(probe))
-    return Reply(blacks, hits - blacks)
+Colors = NDArray[np.uint8]  # one row a position: the codes 11, 12, 21 are [[0, 0, 1], [0, 1, 0]]
+Counts = NDArray[np.uint8]
 
 
 def replies_to(secrets: Colors, probes: Colors) -> tuple[Counts, Counts]:
     """The blacks and the whites for many codes at once. Beyond their first axis, the arrays broadcast."""
-    import numpy as np
-
     shape = np.broadcast_shapes(secrets.shape[1:], probes.shape[1:])
     blacks, hits = np.zeros(shape, np.uint8), np.zeros(shape, np.uint8)
     for position, color in enumerate(probes):
@@ -36,8 +21,6 @@ def replies_to(secrets: Colors, probes: Colors) -> tuple[Counts, Counts]:
 
 
 def _copies(color: Colors, codes: Colors) -> Counts:
-    import numpy as np
-
     copies = np.zeros(np.broadcast_shapes(color.shape, codes.shape[1:]), np.uint8)
     for peg in codes:
         copies += (peg == color).view(np.uint8)
@@ -45,13 +28,11 @@ def _copies(color: Colors, codes: Colors) -> Counts:
 
 
 def all_codes(rules: Rules) -> Colors:
-    """Every legal code, in order."""
-    import numpy as np
-
-    codes = np.empty((rules.pegs, rules.secret_count), np.uint8)
+    """Every code that may be played, in order."""
+    codes = np.empty((rules.pegs, rules.probe_count), np.uint8)
     prefixes = 1
     for position in range(rules.pegs):
-        colors = _next_colors(codes[:position, :: rules.secret_count // prefixes], rules)
+        colors = _next_colors(codes[:position, :: rules.probe_count // prefixes], rules)
         prefixes = len(colors)
         codes[position].reshape(prefixes, -1)[:] = colors[:, None]
     return codes
@@ -59,8 +40,6 @@ def all_codes(rules: Rules) -> Colors:
 
 def _next_colors(prefixes: Colors, rules: Rules) -> Colors:
     """The colours that may follow each prefix in turn, lowest first."""
-    import numpy as np
-
     colors = np.arange(rules.colors, dtype=np.uint8)
     choices = np.tile(colors, (prefixes.shape[1], 1))
     return choices.ravel() if rules.repeats else choices[_copies(colors, prefixes[:, :, None]) == 0]

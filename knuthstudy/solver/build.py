@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
-from knuthstudy.rules.game import Rules, make_rules
+from knuthstudy.keywords import grouped
+from knuthstudy.rules.game import GameKeywords, Rules, make_rules
 from knuthstudy.rules.memory import require_memory
-from knuthstudy.rules.strategy import EXACT, Strategy, make_strategy
+from knuthstudy.rules.strategy import EXACT, Strategy, StrategyKeywords, make_strategy
 from knuthstudy.solver.backends import workers_for
 from knuthstudy.solver.checkpoint import Checkpoint, checkpoint_beside
-from knuthstudy.solver.run import Run
+from knuthstudy.solver.run import BuildRunKeywords, Run, make_run
 from knuthstudy.solver.splitting import LEAST_GRAIN, Subtrees, in_order
 from knuthstudy.solver.tasks import VERSION, Job
 from knuthstudy.tree.atomic import PathLike, check_writable
@@ -19,29 +21,20 @@ TREE_BYTES = 22  # a code: how the measured peak grows from 6x10 to 7x10
 SMALL_GAME = 4 * LEAST_GRAIN  # starting threads would take longer than they save
 
 
-def build(
-    pegs: int | None = None,
-    colors: int | None = None,
-    *,
-    symbols: str | None = None,
-    no_repeats: bool | None = None,
-    game: str | None = None,
-    strategy: str = "knuth",
-    first: str | None = None,
-    pool_only: bool = False,
-    max_guesses: int | None = None,
-    width: int | None = None,
-    jobs: int | None = None,
-    no_shortcuts: bool = False,
-    scheduler: str | None = None,
-) -> Tree:
+class BuildKeywords(GameKeywords, StrategyKeywords, BuildRunKeywords):
+    """The options of `knuthstudy build`."""
+
+
+def build(*size: int, **keywords: Unpack[BuildKeywords]) -> Tree:
     """The complete tree of a strategy; by default Knuth's, for 4 pegs and 6 colours.
 
-    The keywords are the options of `knuthstudy build`. No config is read, and no file is written.
+    The keywords are the options of `knuthstudy build`, and `build(5, 8)` is short for `build(pegs=5, colors=8)`.
+    No config is read, and no file is written.
     """
-    rules = make_rules(pegs, colors, symbols, no_repeats, game)
-    chosen = make_strategy(rules, strategy, first, pool_only, max_guesses, width)
-    return build_tree(rules, chosen, Run(jobs, not no_shortcuts, scheduler))
+    game, settings, run = grouped(keywords, GameKeywords, StrategyKeywords, BuildRunKeywords)
+    rules = make_rules(*size, **game)
+    strategy = make_strategy(rules, **settings)
+    return build_tree(rules, strategy, make_run(strategy.name, **run))
 
 
 def build_file(rules: Rules, strategy: Strategy, path: PathLike, run: Run) -> Tree:

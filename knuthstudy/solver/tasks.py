@@ -17,7 +17,7 @@ from knuthstudy.kernels.workspace import Pricing, make_work
 from knuthstudy.rules.costs import COSTS
 from knuthstudy.rules.game import History, Reply, Rules, Turn
 from knuthstudy.rules.nodes import Nodes
-from knuthstudy.rules.openings import favorite, openings_of
+from knuthstudy.rules.openings import cheapest, openings_of
 from knuthstudy.rules.packing import pack, unpack
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import Strategy
@@ -78,7 +78,7 @@ def opening_script(rules: Rules, strategy: Strategy, shortcuts: bool) -> tuple[i
     """The first probe, if the settings fix it or the game is too large to search for it."""
     first = strategy.first
     if not first and shortcuts and strategy.name in COSTS and rules.secret_count > SEARCHED_ROOT:
-        first = favorite(openings_of(rules), strategy.name)
+        first = cheapest(openings_of(rules), strategy.name)
     return (pack(read_code(first, rules)),) if first else ()
 
 

@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from knuthstudy.rules.replies import counted
 from knuthstudy.study.findings import pools, strategy_name
 from knuthstudy.tree.tree import Tree
+from knuthstudy.wording import counted
 
 Chart = Callable[[Axes], None]
 

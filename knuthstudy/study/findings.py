@@ -8,9 +8,9 @@ import polars as pl
 
 from knuthstudy.rules.game import GAMES, SYMBOLS, Rules
 from knuthstudy.rules.openings import Opening
-from knuthstudy.rules.replies import counted
 from knuthstudy.rules.strategy import DEFAULT_WIDTH, Strategy
 from knuthstudy.tree.tree import Tree
+from knuthstudy.wording import counted
 
 
 class Comparison(NamedTuple):

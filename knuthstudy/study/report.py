@@ -10,12 +10,13 @@ from markupsafe import Markup
 
 from knuthstudy import __version__
 from knuthstudy.rules.openings import openings_of
-from knuthstudy.rules.replies import counted, in_words
+from knuthstudy.rules.replies import in_words
 from knuthstudy.study import charts, findings
 from knuthstudy.study.charts import Chart
 from knuthstudy.study.findings import Comparison, game_name, strategy_name
 from knuthstudy.study.palette import peg_colors
 from knuthstudy.tree.tree import Tree
+from knuthstudy.wording import counted
 
 EXPLORED_NODES = 40_000  # in all, which keeps the page near 1 MB at most
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Unpack
 
-import msgspec
 import polars as pl
 
 from knuthstudy.errors import BadInput, NoAnswer
@@ -18,7 +16,7 @@ from knuthstudy.rules.strategy import Strategy, make_strategy
 from knuthstudy.solver.build import build_file
 from knuthstudy.solver.run import Run
 from knuthstudy.solver.tasks import VERSION
-from knuthstudy.study.plan import OWN, SHAPES, Case, Plan, cases_of
+from knuthstudy.study.plan import OWN, SHAPES, Case, StudyKeywords, StudyPlan, make_plan
 from knuthstudy.tree.atomic import PathLike, check_writable, replacing
 from knuthstudy.tree.file import default_path
 from knuthstudy.tree.tree import Tree, load
@@ -56,29 +54,26 @@ class Study:
         return pl.DataFrame([_row(tree) for tree in self.trees], schema_overrides=OFTEN_NULL)
 
 
-Builder = Callable[[Rules, Strategy, Path], object]  # `build_file`, with its run
 Listener = Callable[[Study, Success | Failure], None]
 
 
-def run_study(out: PathLike = "outputs", jobs: int | None = None, report: bool = True, **plan: Any) -> Study:
+def run_study(
+    out: PathLike = "outputs", jobs: int | None = None, report: bool = True, **plan: Unpack[StudyKeywords]
+) -> Study:
     """Runs the study that the keys of `[study]` describe, or else the standard one, in the folder `out`."""
-    try:
-        checked = msgspec.convert(plan, Plan)
-    except msgspec.ValidationError as error:
-        raise BadInput(f"The study is not valid: {error}.") from None
-    return carry_out(checked, Path(out), report, partial(build_file, run=Run(jobs)), lambda *_: None)
+    return carry_out(make_plan(plan), Path(out), report, Run(jobs), lambda *_: None)
 
 
-def carry_out(plan: Plan, folder: Path, report: bool, build: Builder, tell: Listener) -> Study:
+def carry_out(plan: StudyPlan, folder: Path, report: bool, run: Run, tell: Listener) -> Study:
     """Runs every case, tells of each as it ends, and writes the results."""
-    cases, study = cases_of(plan), Study(plan.title)
+    study = Study(plan.title)
     if report and not (find_spec("jinja2") and find_spec("matplotlib")):
         raise BadInput(
             'The report needs the extra `report`: run pip install ".[report]" in the checkout, or use --no-report.'
         )
     for name in (TABLE, PAGE, PICTURE) if report else (TABLE,):
         check_writable(folder / name)
-    for outcome in _outcomes(cases, folder, build):
+    for outcome in _outcomes(plan.cases, folder, run):
         if isinstance(outcome, Success):
             study.trees.append(outcome.tree)
         else:
@@ -89,7 +84,7 @@ def carry_out(plan: Plan, folder: Path, report: bool, build: Builder, tell: List
     return study
 
 
-def _outcomes(cases: list[Case], folder: Path, build: Builder) -> Iterator[Success | Failure]:
+def _outcomes(cases: list[Case], folder: Path, run: Run) -> Iterator[Success | Failure]:
     """One outcome for each different tree."""
     seen: set[tuple[Rules, Strategy]] = set()
     for case in (each for asked in cases for each in _by_shape(asked)):
@@ -98,7 +93,9 @@ def _outcomes(cases: list[Case], folder: Path, build: Builder) -> Iterator[Succe
             strategy = make_strategy(rules, **case.strategy, first=None if case.first == OWN else case.first)
             if (rules, strategy) not in seen:
                 seen.add((rules, strategy))
-                yield _tree_for(rules, strategy, folder / default_path(rules, strategy).name, build)
+                path = folder / default_path(rules, strategy).name
+                run.watcher.begin(f"Tree {len(seen):,}, {path.stem}", case.time_limit)
+                yield _tree_for(rules, strategy, path, replace(run, time_limit=case.time_limit))
         except (BadInput, NoAnswer, MemoryError) as error:
             yield Failure(str(case), str(error) or "There is not enough memory.")
 
@@ -111,14 +108,14 @@ def _by_shape(case: Case) -> list[Case]:
     return [case]
 
 
-def _tree_for(rules: Rules, strategy: Strategy, path: Path, build: Builder) -> Success:
+def _tree_for(rules: Rules, strategy: Strategy, path: Path, run: Run) -> Success:
     """The file's tree if this search finished it, with these settings, and it verifies. Or else a new one."""
     with suppress(BadInput, NoAnswer):
         tree = load(path)
         if (tree.rules, tree.strategy, tree.origin.search) == (rules, strategy, VERSION) and tree.origin.finished:
             tree.verify()
             return Success(tree, "reused")
-    build(rules, strategy, path)
+    build_file(rules, strategy, path, run)
     return Success(load(path), "built")  # read back, so that a long study holds no tree in memory
 
 

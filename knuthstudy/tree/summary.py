@@ -4,8 +4,8 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from knuthstudy.rules.game import Rules
-from knuthstudy.rules.replies import counted
 from knuthstudy.rules.strategy import Strategy
+from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
     from knuthstudy.tree.tree import Tree

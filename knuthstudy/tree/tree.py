@@ -13,7 +13,7 @@ import polars as pl
 from knuthstudy.errors import BadInput
 from knuthstudy.rules.game import History, Reply, Rules
 from knuthstudy.rules.reading import read_code
-from knuthstudy.rules.scoring import reply_to
+from knuthstudy.rules.replies import reply_to
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.tree import queries
 from knuthstudy.tree.atomic import PathLike

@@ -7,6 +7,7 @@ import pytest
 
 import knuthstudy
 from knuthstudy.cli import progress
+from knuthstudy.solver.run import Run
 
 
 def test_build_writes_the_default_file_and_stats_repeats_its_summary(cli):
@@ -83,20 +84,46 @@ def test_a_terminal_shows_a_spinner_then_a_bar_and_gets_its_cursor_back(monkeypa
     monkeypatch.setattr(sys, "stderr", screen)
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     monkeypatch.setenv("TERM", "xterm")
-    with pytest.raises(KeyboardInterrupt), progress.watching("[b]Searching") as watcher:
-        with watcher.compiling():
+    with pytest.raises(KeyboardInterrupt), progress.watched(Run()) as run:
+        run.watcher.begin("[b]Searching", None)
+        with run.watcher.compiling():
             wait_for("Compiling", screen)
-        watcher.progress(0.25)
+        run.watcher.progress(0.25)
         wait_for("25%", screen)
-        watcher.note("Resuming [red].")
+        run.watcher.note("Resuming [red].")
         raise KeyboardInterrupt
-    assert all(text in screen.getvalue() for text in ("[b]Searching", "left", "Resuming [red].", "\x1b[?25h"))
+    assert all(text in screen.getvalue() for text in ("[b]Searching", "━", "Resuming [red].", "\x1b[?25h"))
 
 
-def test_a_pipe_gets_only_the_notes(monkeypatch, capsys):
-    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
-    with progress.watching() as watcher, watcher.compiling():
-        watcher.progress(0.25)
-        watcher.note("Resuming.")
-        time.sleep(0.2)
-    assert capsys.readouterr() == ("", "Resuming.\n")
+def test_a_pipe_gets_the_notes_and_a_plain_line_now_and_then(monkeypatch):
+    monkeypatch.setattr(sys, "stderr", log := io.StringIO())
+    monkeypatch.setattr(progress, "FIRST_LOG_SECONDS", 0)
+    monkeypatch.setattr(progress, "LOG_SECONDS", 0.01)
+    with progress.watched(Run()) as run:
+        wait_for("Searching: 0:00:0", log)
+        run.watcher.note("Resuming.")
+        run.watcher.progress(0.25)
+        wait_for("Searching: 25% done", log)
+    assert "Resuming." in log.getvalue() and log.getvalue().replace("\n", "").isprintable()
+
+
+def test_the_time_left_comes_from_the_work_done_since_resuming(monkeypatch):
+    monkeypatch.setattr(progress, "monotonic", lambda: 0)
+    status = progress.Status(None)
+    status.progress(0.5)
+    monkeypatch.setattr(progress, "monotonic", lambda: 40)
+    status.progress(0.6)
+    assert str(status) == "Searching: 60% done, 0:00:40 spent, about 0:02:40 left"
+
+
+@pytest.mark.parametrize(("limit", "ending"), [(None, ""), (100, ", 0:01:00 to the limit")])
+def test_an_exact_search_shows_its_bounds_and_no_share(monkeypatch, limit, ending):
+    monkeypatch.setattr(progress, "monotonic", lambda: 0)
+    status = progress.Status(limit)
+    status.progress(0.1)
+    status.bounds(None, 4900)
+    monkeypatch.setattr(progress, "monotonic", lambda: 40)
+    status.progress(0.9)
+    assert str(status) == "Searching: no tree yet, proven bound 4,900, 0:00:40 spent" + ending
+    status.bounds(5000, 4900)
+    assert str(status) == "Searching: best total 5,000, proven bound 4,900, gap 100 (2.00%), 0:00:40 spent" + ending

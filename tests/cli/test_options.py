@@ -1,27 +1,30 @@
+import re
 import shlex
 from pathlib import Path
 
 import pytest
 
 from knuthstudy import __version__
-from knuthstudy.cli.app import COMMANDS
 from knuthstudy.cli.config import read_config
-from knuthstudy.cli.options import StrategyOptions
+from knuthstudy.cli.dispatch import COMMANDS
+from knuthstudy.cli.options import Options
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
+from knuthstudy.study.plan import make_plan
 
 SHIPPED = Path(__file__).parents[2] / "config.toml"
 
 
 def test_the_shipped_config_changes_no_default():
-    options = StrategyOptions(config_file=SHIPPED)
-    assert (options.rules, options.strategy, options.config.jobs) == (Rules(), Strategy(), None)
+    options = Options(config_file=SHIPPED)
+    assert (options.rules, options.strategy, options.run(Strategy()).jobs) == (Rules(), Strategy(), None)
 
 
 def test_the_shipped_config_is_sound_with_its_examples_switched_on(tmp_path):
-    lines = SHIPPED.read_text().partition("[study]")[0].splitlines()
-    (tmp_path / "all.toml").write_text("\n".join(line.removeprefix("# ") for line in lines if " = " in line))
-    assert read_config(tmp_path / "all.toml").first == "1123"
+    text = re.sub(r"^# (?=\w+ = |\[)", "", SHIPPED.read_text(), flags=re.M)
+    (tmp_path / "all.toml").write_text(text)
+    config = read_config(tmp_path / "all.toml")
+    assert (config["first"], len(make_plan(config["study"]).cases)) == ("1123", 7 * 3 + 1)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +42,7 @@ def test_the_shipped_config_is_sound_with_its_examples_switched_on(tmp_path):
 )
 def test_options_override_the_config(tmp_path, config, given, rules):
     (tmp_path / "c.toml").write_bytes(config.encode())
-    assert StrategyOptions(config_file=tmp_path / "c.toml", **given).rules == rules
+    assert Options(config_file=tmp_path / "c.toml", **given).rules == rules
 
 
 @pytest.mark.parametrize(
@@ -52,23 +55,23 @@ def test_options_override_the_config(tmp_path, config, given, rules):
 )
 def test_another_strategy_drops_the_settings_that_it_cannot_use(tmp_path, name, strategy):
     (tmp_path / "c.toml").write_text("strategy = 'lookahead'\nwidth = 3\nmax_guesses = 6\nfirst = '1123'")
-    assert StrategyOptions(config_file=tmp_path / "c.toml", strategy_name=name).strategy == strategy
+    assert Options(config_file=tmp_path / "c.toml", strategy=name).strategy == strategy
 
 
 @pytest.mark.parametrize(
     ("config", "words"),
     [
-        (b"colours = 6", "there is no key `colours`"),
+        (b"colours = 6", "There is no key `colours`"),
         (b"[game]\npegs = 4", "`game` must be text in quotes"),
         (b"pegs = '4'", "`pegs` must be a whole number"),
         (b"pegs = 4.0", "`pegs` must be a whole number"),
         (b"pegs = true", "`pegs` must be a whole number"),
         (b"first = 1122", "`first` must be text in quotes"),
         (b"pool_only = 'yes'", "`pool_only` must be true or false"),
-        (b"pool_only = true\npool-only = false", "sets `pool_only` twice"),
+        (b"pool_only = true\npool-only = false", "`pool_only` is set twice"),
         (b"jobs = 0", "jobs"),
         (b"pegs = 40\ncolors = 6", "sets pegs = 40."),
-        (b"first = '11'", "sets first = '11'."),
+        (b"first = '11'", 'sets first = "11".'),
         (b"strategy = knuth", "line 1"),
         ("pegs = 4".encode("utf-16"), "UTF-8"),
     ],

@@ -113,4 +113,4 @@ def test_ctrl_c_exits_with_130(cli, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(tree_module.Tree, "verify", interrupt)
-    assert cli("verify") == (130, "", "Interrupted.\n")
+    assert cli("verify") == (130, "", "")

@@ -63,7 +63,7 @@ def test_any_strategy_survives_both_formats(seed):
     rng = random.Random(seed)
     pegs, symbols, repeats = (rng.randint(1, 3), "".join(rng.sample("X01AZ", rng.randint(3, 5))), rng.random() < 0.6)
     lines = random_games(rng, pegs, symbols, repeats)
-    tree = import_text("\n".join(rng.sample(lines, len(lines))), "games", pegs, None, symbols, not repeats)
+    tree = import_text("\n".join(rng.sample(lines, len(lines))), "games", pegs, symbols=symbols, no_repeats=not repeats)
     assert text_of(import_text(text_of(tree, "knuth"), "knuth", **game_of(tree)), "games").splitlines() == lines
 
 

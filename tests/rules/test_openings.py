@@ -5,7 +5,7 @@ import pytest
 
 import knuthstudy
 from knuthstudy.rules.game import make_rules
-from knuthstudy.rules.openings import favorites
+from knuthstudy.rules.openings import cheapest
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.replies import possible_replies
 from knuthstudy.rules.strategy import ONE_STEP
@@ -42,13 +42,15 @@ def test_openings_equal_the_naive_parts(pegs, symbols, repeats):
     assert [opening.probe for opening in openings] == list(found.values())
     for opening in openings:
         assert opening.parts == {reply: len(part) for reply, part in naive.parts(codes, opening.probe).items()}
-    assert favorites(openings) == {name: naive.choose(codes, codes, name, True) for name in ONE_STEP}
+    assert {name: cheapest(openings, name) for name in ONE_STEP} == {
+        name: naive.choose(codes, codes, name, True) for name in ONE_STEP
+    }
 
 
-@pytest.mark.parametrize("game", [(10, 6), (5, 35), (10, 11, None, True)])
-def test_the_largest_games_count_every_code(game):
-    rules = make_rules(*game)
-    for opening in knuthstudy.openings(*game):
+@pytest.mark.parametrize(("size", "no_repeats"), [((10, 6), False), ((5, 35), False), ((10, 11), True)])
+def test_the_largest_games_count_every_code(size, no_repeats):
+    rules = make_rules(*size, no_repeats=no_repeats)
+    for opening in knuthstudy.openings(*size, no_repeats=no_repeats):
         assert sum(opening.parts.values()) == rules.secret_count
         assert opening.parts[rules.pegs, 0] == 1
         if rules.repeats:

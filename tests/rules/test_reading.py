@@ -35,11 +35,11 @@ def test_letters_in_either_case():
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("0011", {}, "--symbols 012345\\."),
-        ("0189", {}, "--symbols 0123456789\\."),
-        ("1278", {}, "--colors 8"),
-        ("rgby", {}, "--symbols RGBYOP"),
-        ("11223", {}, "5 pegs, not 4.*--pegs 5"),
+        ("0011", {}, "symbols='012345'\\."),
+        ("0189", {}, "symbols='0123456789'\\."),
+        ("1278", {}, "colors=8"),
+        ("rgby", {}, "symbols='RGBYOP'"),
+        ("11223", {}, "5 pegs, not 4.*pegs=5"),
         ("", {}, "0 pegs"),
         ("11 2 3", {"colors": 12}, "one character a peg"),
         ("[1, 2, 3, 10]", {"colors": 10}, "one character a peg"),

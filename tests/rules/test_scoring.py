@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from knuthstudy.rules.game import Rules
-from knuthstudy.rules.scoring import all_codes, replies_to, reply_to
+from knuthstudy.rules.replies import reply_to
+from knuthstudy.rules.scoring import all_codes, replies_to
 
 GAMES = [Rules(1, "12345"), Rules(3, "RGBY"), Rules(6, "12"), Rules(3, "01234", False), Rules(4, "1234", False)]
 

@@ -1,13 +1,10 @@
-import tomllib
 from pathlib import Path
 
-import msgspec
 import naive
 import polars as pl
 import pytest
 
 import knuthstudy
-from knuthstudy.study.plan import Plan, cases_of
 
 
 def study(cli, table, options="--no-report"):
@@ -17,11 +14,6 @@ def study(cli, table, options="--no-report"):
 
 def origins(result):
     return [line.split()[-1] for line in result.out.split("\n\n")[0].splitlines()[1:]]
-
-
-def test_the_shipped_config_is_the_study_that_runs_without_one():
-    shipped = msgspec.convert(tomllib.loads((Path(__file__).parents[2] / "config.toml").read_text())["study"], Plan)
-    assert (shipped.title, cases_of(shipped)) == (Plan().title, cases_of(Plan()))
 
 
 def test_there_is_one_row_for_each_game_strategy_and_first_probe(cli):
@@ -98,8 +90,8 @@ def test_a_study_with_no_tree_keeps_the_earlier_results(cli):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ('gmaes = ["4x6"]', "config.toml: there is no key `gmaes`"),
-        ('[[study.also]]\ngmaes = ["4x6"]', "there is no key `gmaes` in `also[0]`"),
+        ('gmaes = ["4x6"]', "config.toml: There is no key `gmaes`"),
+        ('[[study.also]]\ngmaes = ["4x6"]', "There is no key `gmaes`"),
         ("first = [1122]", "`first[0]` must be text in quotes"),
         ('games = ["4 by 6"]', "names no game by '4 by 6'"),
         ('games = ["5-3x6"]', "names no game by '5-3x6'"),

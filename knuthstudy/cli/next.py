@@ -1,23 +1,20 @@
 """The command that gives the next probe, and what `assist` and `play` share with it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from knuthstudy.cli.options import ConfigOptions, Json, StrategyOptions
+from knuthstudy.cli.options import AdviceOptions, Json, Options
 from knuthstudy.cli.output import print_fields, print_json
 from knuthstudy.cli.pegs import game_in_words, print_codes
+from knuthstudy.cli.progress import watched
 from knuthstudy.rules.reading import read_history
-from knuthstudy.rules.replies import counted
+from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
     from knuthstudy.play.advice import Advice, Adviser
-    from knuthstudy.play.mending import NoCodeFits
-    from knuthstudy.solver.run import Run
 
 Turns = Annotated[
     list[str] | None, Argument(metavar="PROBE=REPLY", help="The turns so far, such as 1122=1,0 or 1344=BWW.")
@@ -27,43 +24,26 @@ FollowedTree = Annotated[
 ]
 
 
-def next_probe(options: StrategyOptions, turns: Turns = None, file: FollowedTree = None, as_json: Json = False) -> None:
+def next_probe(options: AdviceOptions, turns: Turns = None, file: FollowedTree = None, as_json: Json = False) -> None:
     """Give the probe to play after any turns, and the codes that still fit.
 
     When no code fits, it names the replies that could be wrong and exits with 1.
     """
-    from knuthstudy.play.mending import NoCodeFits
-
     adviser = adviser_of(options, file)
     history = read_history(turns or (), adviser.rules)
-    try:
-        with searching(options) as run:
-            advice = adviser.advise(history, run)
-    except NoCodeFits as failure:
-        if as_json:
-            print_json(_described(failure))
-        raise
+    with watched(options.run(adviser.strategy)) as run:
+        advice = adviser.advise(history, run)
     if as_json:
         print_json(asdict(advice) | {"file": file and str(file)})
     else:
         _print_advice(advice, adviser, None if file else options.config_path)
 
 
-def adviser_of(options: StrategyOptions, file: Path | None) -> "Adviser":
+def adviser_of(options: Options, file: Path | None) -> "Adviser":
     """The adviser that follows the file, or else searches as the options say."""
     from knuthstudy.play.advice import Adviser
 
     return Adviser.of_tree(options.tree(file)) if file else Adviser(options.rules, options.strategy)
-
-
-@contextmanager
-def searching(options: ConfigOptions) -> Iterator["Run"]:
-    """A run that shows its progress until the block ends."""
-    from knuthstudy.cli.progress import watching
-    from knuthstudy.solver.run import Run
-
-    with watching() as watcher:
-        yield Run(jobs=options.config.jobs, watcher=watcher)
 
 
 def prospects(advice: "Advice") -> str:
@@ -88,11 +68,3 @@ def _print_advice(advice: "Advice", adviser: "Adviser", config: Path | None) -> 
     print_fields({label: value for label, value in fields.items() if value})
     if len(advice.pool) == advice.pool_size:
         print_codes(advice.pool)
-
-
-def _described(failure: "NoCodeFits") -> dict[str, Any]:
-    suspects = [
-        vars(suspect) | {"mends": [{"reply": reply, "pool_size": n} for reply, n in suspect.mends.items()]}
-        for suspect in failure.suspects
-    ]
-    return {"probe": None, "pool_size": 0, "pool": [], "suspects": suspects, "with_repeats": failure.with_repeats}

@@ -1,0 +1,76 @@
+"""Groups of settings. Each is one TypedDict, from which come its keywords, options, config keys and study keys."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from numbers import Integral, Real
+from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
+
+from knuthstudy.errors import BadInput
+from knuthstudy.wording import setting
+
+# The types that a setting may have: the values that count as each, and its name in a message.
+_TYPES: dict[type, tuple[Any, str]] = {
+    int: (Integral, "a whole number"),
+    float: (Real, "a number"),
+    str: (str, "text in quotes"),
+    bool: (bool, "true or false"),
+    list: (list | tuple, "a list in [brackets]"),
+    dict: (Mapping, "a table"),
+}
+
+
+class Keyword(NamedTuple):
+    """Annotates a field of a group. `metavar` names its value in the help, and `opposite` switches a flag off."""
+
+    help: str
+    metavar: str = ""
+    opposite: str = ""
+    strategies: tuple[str, ...] = ()  # the only ones that take it; all if empty
+
+    def suits(self, strategy: str) -> bool:
+        """Whether the strategy takes this setting."""
+        return not self.strategies or strategy in self.strategies
+
+
+@cache
+def fields(*groups: type) -> dict[str, tuple[tuple[type, ...], Keyword]]:
+    """Each key of the groups, with the types that it may have and its description."""
+    found = {}
+    for group in groups:
+        for key, hint in get_type_hints(group, include_extras=True).items():
+            union, keyword = get_args(hint)
+            types = [get_origin(member) or member for member in get_args(union)]
+            found[key] = tuple(kind for kind in types if kind in _TYPES), keyword
+    return found
+
+
+def checked(values: Mapping[str, Any], *groups: type) -> dict[str, Any]:
+    """The values that are not None. Refuses a key that none of the groups has, and a value of the wrong type."""
+    known = fields(*groups)
+    for key, value in values.items():
+        if key not in known:
+            raise BadInput(f"There is no key `{key}`. The keys are: {', '.join(known)}.")
+        if value is not None:
+            check_type(key, value, known[key][0])
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def grouped(values: Mapping[str, Any], *groups: type) -> list[dict[str, Any]]:
+    """The checked values, shared out among the groups."""
+    given = checked(values, *groups)
+    return [{key: value for key, value in given.items() if key in fields(group)} for group in groups]
+
+
+def check_type(key: str, value: object, types: Sequence[type]) -> None:
+    """Refuses a value that has none of the types. True and False are no numbers here."""
+    is_truth = type(value).__name__ == "bool"  # Python's or NumPy's
+    if not (bool in types if is_truth else any(isinstance(value, _TYPES[kind][0]) for kind in types)):
+        raise BadInput(f"`{key}` must be {' or '.join(_TYPES[kind][1] for kind in types)}, not {value!r:.60}.")
+
+
+def check_suited(values: Mapping[str, Any], group: type, strategy: str) -> None:
+    """Refuses a setting that the strategy does not take."""
+    for key in values:
+        if not (keyword := fields(group)[key][1]).suits(strategy):
+            takers = " or ".join(setting("strategy", name) for name in keyword.strategies)
+            raise BadInput(f"{strategy} takes no {setting(key)}. Use {takers}.")

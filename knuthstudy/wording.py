@@ -1,0 +1,34 @@
+"""Words that messages share: plurals, and a setting's name as its reader would type it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_on_command_line = False  # for the whole process, since a search words its messages on other threads
+
+
+def counted(number: int, noun: str) -> str:
+    """The number with its noun, as `1 code`, `1,296 codes` or `5 guesses`."""
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
+
+
+def setting(keyword: str, value: object = None) -> str:
+    """A setting for a message: `max_guesses=5` in Python, and `--max-guesses 5` on the command line."""
+    if _on_command_line:
+        return option(keyword) + ("" if value is None or value is True else f" {value}")
+    return keyword + ("" if value is None else f"={value!r}")
+
+
+def option(keyword: str) -> str:
+    """The option that stands for a keyword."""
+    return "--" + keyword.replace("_", "-")
+
+
+@contextmanager
+def on_command_line() -> Iterator[None]:
+    """Makes messages name options, not keywords."""
+    global _on_command_line
+    _on_command_line = True
+    try:
+        yield
+    finally:
+        _on_command_line = False
