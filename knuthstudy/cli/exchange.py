@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 from knuthstudy.cli.options import GameOptions, Json, StrategyOptions, TreeArgument
 from knuthstudy.cli.output import note, print_json, print_table
 from knuthstudy.cli.summary import print_summary
+from knuthstudy.tree.atomic import check_not_input, check_writable
 from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
@@ -30,17 +31,18 @@ def export(
     file: TreeArgument = None,
     depth: Annotated[int | None, Option("--depth", metavar="N", help="Stop after N guesses (dot and json).")] = None,
     out: Annotated[
-        Path | None, Option("--out", metavar="FILE", help="Where to write. Default: standard output.", readable=False)
+        str | None, Option("--out", metavar="FILE", help="Where to write. Default: standard output.", readable=False)
     ] = None,
 ) -> None:
     """Write a saved tree as text for other tools."""
     from knuthstudy.formats.exporting import export_file, export_text
 
     tree = options.tree(file)
-    if out is None or out == Path("-"):
+    if out is None or out == "-":
         sys.stdout.writelines(export_text(tree, form, depth))
         note(f"Read {tree.path}.")
     else:
+        check_not_input(out, options.config_path)
         export_file(tree, out, form, depth)
         note(f"Read {tree.path} and wrote {out}.")
 
@@ -51,22 +53,22 @@ def import_(
     form: Annotated[
         str, Option("--format", metavar="NAME", help="knuth (the notation of his paper) or games (one line a secret).")
     ],
-    out: Annotated[Path, Option("--out", metavar="FILE", help="The tree file to write.", readable=False)],
+    out: Annotated[str, Option("--out", metavar="FILE", help="The tree file to write.", readable=False)],
     as_json: Json = False,
 ) -> None:
     """Make a verified tree file from another solver's strategy.
 
     The game options say which game the text is for. A fault in the text is named by its line.
     """
-    from knuthstudy.formats.exporting import check_not_source
     from knuthstudy.formats.importing import read_tree, read_tree_file
 
     rules = options.rules
-    check_not_source(out, text)
+    check_not_input(out, text, options.config_path)
+    check_writable(out)
     piped = text == Path("-")
     tree = read_tree(sys.stdin.buffer.read(), form, rules) if piped else read_tree_file(text, form, rules)
     tree.save(out)
-    print_summary(tree, out, options.config_path, as_json)
+    print_summary(tree, Path(out), options.config_path, as_json)
 
 
 def diff(

@@ -1,8 +1,6 @@
 """A tree as text for other tools."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
 
 from knuthstudy.errors import BadInput
 from knuthstudy.formats.columns import check_sound
@@ -11,7 +9,7 @@ from knuthstudy.formats.graph_writers import dot_text, json_text
 from knuthstudy.formats.knuth_writer import knuth_text
 from knuthstudy.rules.game import check_count
 from knuthstudy.rules.strategy import MAX_GUESSES
-from knuthstudy.tree.atomic import PathLike, replacing
+from knuthstudy.tree.atomic import PathLike, check_not_input, write_text
 from knuthstudy.tree.tree import Tree
 
 WHOLE_TREE = {"knuth": knuth_text, "games": games_text}
@@ -33,13 +31,5 @@ def export_text(tree: Tree, format: str, depth: int | None = None) -> Iterator[s
 
 def export_file(tree: Tree, path: PathLike, format: str, depth: int | None = None) -> None:
     """Streams `export_text` into a file, which replaces any earlier one atomically."""
-    check_not_source(path, tree.path)
-    pieces = export_text(tree, format, depth)
-    with replacing(path) as draft, draft.open("w", encoding="ascii", newline="\n") as file:
-        file.writelines(pieces)
-
-
-def check_not_source(target: PathLike, source: PathLike | None) -> None:
-    """Refuses to write over the file that is being converted."""
-    if source and os.path.realpath(Path(target).expanduser()) == os.path.realpath(Path(source).expanduser()):
-        raise BadInput(f"{target} is the file being read. Give --out another path.")
+    check_not_input(path, tree.path)
+    write_text(path, export_text(tree, format, depth))

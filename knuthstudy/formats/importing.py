@@ -1,7 +1,6 @@
 """A verified tree from the text of another tool."""
 
 import unicodedata
-from pathlib import Path
 from typing import Unpack
 
 from knuthstudy.errors import BadInput
@@ -10,7 +9,7 @@ from knuthstudy.formats.knuth_reader import read_knuth
 from knuthstudy.formats.lines import LineError
 from knuthstudy.rules.game import GameKeywords, Rules, make_rules
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.tree.atomic import PathLike
+from knuthstudy.tree.atomic import PathLike, expanded
 from knuthstudy.tree.tree import Tree
 
 READERS = {"knuth": read_knuth, "games": read_games}
@@ -36,7 +35,7 @@ def read_tree(text: bytes, format: str, rules: Rules) -> Tree:
 def read_tree_file(path: PathLike, format: str, rules: Rules) -> Tree:
     """The tree in a text file. A fault names the file and the line."""
     try:
-        return read_tree(Path(path).expanduser().read_bytes(), format, rules)
+        return read_tree(expanded(path).read_bytes(), format, rules)
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
     except LineError as error:

@@ -7,8 +7,8 @@ from knuthstudy.formats.growth import Growth, Parts
 from knuthstudy.formats.knuth_slots import slots
 from knuthstudy.formats.knuth_syntax import Entry, Outline, Plan, parse
 from knuthstudy.formats.lines import TOO_DEEP, LineError, read_probe
+from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import Reply, Rules
-from knuthstudy.rules.memory import require_memory
 from knuthstudy.rules.nodes import Nodes
 from knuthstudy.rules.scoring import all_codes
 from knuthstudy.rules.strategy import MAX_GUESSES

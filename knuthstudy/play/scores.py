@@ -5,8 +5,8 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import NDArray
 
+from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import GameKeywords, Rules, make_rules
-from knuthstudy.rules.memory import require_memory
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.replies import reply_to
 from knuthstudy.rules.scoring import Colors, all_codes

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.pools import MEMBER, pool_after, pool_size
+from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import Code, History, Rules
-from knuthstudy.rules.memory import require_memory
 from knuthstudy.rules.packing import unpack
 from knuthstudy.rules.strategy import EXACT, Strategy
 from knuthstudy.solver.run import Run

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Unpack
 
 from knuthstudy.keywords import grouped
+from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import GameKeywords, Rules, make_rules
-from knuthstudy.rules.memory import require_memory
 from knuthstudy.rules.strategy import EXACT, Strategy, StrategyKeywords, make_strategy
 from knuthstudy.solver.backends import workers_for
 from knuthstudy.solver.checkpoint import Checkpoint, checkpoint_beside
@@ -39,9 +39,7 @@ def build(*size: int, **keywords: Unpack[BuildKeywords]) -> Tree:
 
 def build_file(rules: Rules, strategy: Strategy, path: PathLike, run: Run) -> Tree:
     """Builds a tree and saves it, resuming an earlier build to that path."""
-    check_writable(path)
-    out = Path(path).expanduser()
-    out = out.resolve() if out.is_symlink() else out
+    out = check_writable(path)
     with checkpoint_beside(out, rules, strategy, run.shortcuts, run.watcher) as checkpoint:
         tree = build_tree(rules, strategy, run, checkpoint, out)
         tree.save(path)

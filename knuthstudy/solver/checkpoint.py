@@ -12,14 +12,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from knuthstudy.errors import BadInput
 from knuthstudy.kernels.version import SEARCH_VERSION
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.run import Watcher
-from knuthstudy.tree.atomic import replacing
+from knuthstudy.tree.atomic import check_writable, locked, replacing
 
 GRACE = 2.0  # seconds of work that are not worth keeping
 _HEAD = struct.Struct("<Q16s")
@@ -82,9 +80,10 @@ class Checkpoint:
     def _reporting(self) -> Iterator[None]:
         try:
             yield
-        except OSError as error:
+        except (OSError, BadInput) as error:
+            reason = getattr(error.__cause__ or error, "strerror", error)
             raise BadInput(
-                f"Cannot write {self.path}: {error.strerror}. Fix that, and the same command will resume."
+                f"Cannot write {self.path}: {reason}. Fix that, and the same command will resume."
             ) from error
 
 
@@ -94,24 +93,11 @@ def checkpoint_beside(
 ) -> Iterator[Checkpoint]:
     """The build's checkpoint, which goes if the block ends without an error. Builds to one output take turns."""
     stem = out.with_name(os.fsdecode(os.fsencode(out.name)[:200]))  # leaves room for a suffix
-    with _locked(stem.with_name(f".{stem.name}.lock"), f"Waiting for another build of {out} to end.", watcher):
+    with locked(
+        stem.with_name(f".{stem.name}.lock"), lambda: watcher.note(f"Waiting for another build of {out} to end.")
+    ):
         checkpoint = Checkpoint(stem, rules, strategy, shortcuts)
+        check_writable(checkpoint.path)
         yield checkpoint
         if not checkpoint.is_kept:
             checkpoint.path.unlink(missing_ok=True)
-
-
-@contextmanager
-def _locked(path: Path, waiting: str, watcher: Watcher) -> Iterator[None]:
-    lock = FileLock(path)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        watcher.note(waiting)
-        lock.acquire()
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            path.unlink()  # safe while held: filelock starts over if its file has gone
-        lock.release()

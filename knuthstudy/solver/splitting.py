@@ -12,8 +12,8 @@ from heapq import heappop, heappush, nsmallest
 import msgspec
 import numpy as np
 
+from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import History
-from knuthstudy.rules.memory import require_memory
 from knuthstudy.rules.nodes import NODE, Nodes
 from knuthstudy.solver.checkpoint import Checkpoint
 from knuthstudy.solver.tasks import TASK_BYTES_PER_CODE, Effort, Job, Result, Task, opening_script, run_task

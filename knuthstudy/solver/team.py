@@ -17,8 +17,8 @@ from knuthstudy.kernels.exact.search import Indexes, Search, make_search, starte
 from knuthstudy.kernels.exact.shortlist import make_shortlists
 from knuthstudy.kernels.pools import pool_after
 from knuthstudy.kernels.workspace import make_work
+from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import History
-from knuthstudy.rules.memory import require_memory
 from knuthstudy.rules.strategy import MAX_GUESSES
 from knuthstudy.solver.tasks import TASK_BYTES_PER_CODE, Job, pricing_of, tables_of
 from knuthstudy.solver.workers import Workers

@@ -1,15 +1,28 @@
-"""Output files that appear whole or not at all."""
+"""Output files that appear whole or not at all. Paths are taken as typed, since `Path` drops a final slash."""
 
+import errno
 import glob
 import os
+import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import stat
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from knuthstudy.errors import BadInput
 
 PathLike = str | os.PathLike[str]
+
+ORPHAN_SECONDS = 24 * 3600  # where there are no locks, a draft that is untouched for this long has no writer
+_MOST_LINKS = 40
+
+
+def expanded(path: PathLike) -> Path:
+    """The path with `~` replaced. As in a shell, a `~name` that is nobody's stays."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises an error)
 
 
 @contextmanager
@@ -17,56 +30,172 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """A draft file to write, which takes the place of `path` only if the block ends without an error."""
     with _draft(path) as (draft, target):
         yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        if target.exists():
+        _sync(draft)
+        with suppress(OSError):  # there is no earlier file, or the file system has no modes
             shutil.copymode(target, draft)
-        draft.replace(target)
+        try:
+            draft.replace(target)
+        except OSError as error:  # a mount point, or another account's file in a shared folder, can only be filled
+            if error.errno not in (errno.EBUSY, errno.EXDEV, errno.EPERM):
+                raise
+            _sync(shutil.copyfile(draft, target))
+        with suppress(OSError):  # not every system can sync a folder
+            _sync(target.parent)
 
 
-def check_writable(path: PathLike) -> None:
-    """Refuses a path that `replacing` could not write, and makes its folder."""
-    with _draft(path):
-        pass
+def write_text(path: PathLike, pieces: Iterable[str]) -> None:
+    """Replaces a file that is not a tree's, or appends to a stream: `-`, /dev/stdout, a pipe and the like."""
+    if os.fspath(path) == "-":
+        sys.stdout.writelines(pieces)
+        return
+    with _reporting(path), ExitStack() as stack:
+        place = expanded(path)
+        target: Path | int | None = _descriptor(place)
+        if target is None and (place.is_fifo() or place.is_char_device()):
+            target = place
+        if target is None:
+            target = stack.enter_context(replacing(path))
+            with suppress(FileNotFoundError, PermissionError), place.open("rb") as earlier:
+                if earlier.read(4) == b"PAR1":
+                    raise BadInput(f"Cannot write text over {path}: it is a Parquet file. Choose another path.")
+        with open(target, "a", encoding="utf-8", newline="\n", closefd=isinstance(target, Path)) as file:
+            file.writelines(pieces)
+
+
+def check_writable(path: PathLike) -> Path:
+    """Refuses a path that `replacing` could not write. Makes its folder, and returns it with its links followed."""
+    with _draft(path) as (_, target):
+        return target
+
+
+def check_not_input(path: PathLike, *inputs: PathLike | None) -> None:
+    """Refuses an output that is one of these files, under any name. `-` is the file on standard input."""
+    for source in filter(None, inputs):
+        with suppress(OSError):
+            read = os.fstat(0) if os.fspath(source) == "-" else expanded(source).stat()
+            if os.fspath(path) != "-" and stat.S_ISREG(read.st_mode) and os.path.samestat(read, expanded(path).stat()):
+                raise BadInput(f"Cannot write {path}: it is the file being read. Choose another path.")
+
+
+@contextmanager
+def locked(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Makes a file, holds a lock on it, and removes it at the end. Where no lock is to be had, goes on without."""
+    with ExitStack() as stack:
+        with suppress(OSError):
+            while True:
+                descriptor = stack.enter_context(_opened(path, os.O_CREAT))
+                if not _lock(descriptor):
+                    on_wait()
+                while not _lock(descriptor):  # a wait in the kernel might not end at Ctrl-C
+                    time.sleep(0.05)
+                with suppress(FileNotFoundError):  # the last holder has removed it
+                    if os.path.samestat(os.fstat(descriptor), path.stat()):
+                        break
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                path.unlink()
 
 
 @contextmanager
 def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
-    """An empty file beside the target, removed at the end, and the target with its links followed."""
-    try:
-        _check_replaceable(Path(path).expanduser())
-        target = Path(os.path.realpath(Path(path).expanduser()))
+    """An empty file beside the target, locked until it is removed at the end, and the target."""
+    with _reporting(path):
+        if fault := _fault(os.fspath(path)):
+            raise BadInput(f"Cannot write {path}: {fault}")
+        target = Path(os.path.realpath(expanded(path)))
         target.parent.mkdir(parents=True, exist_ok=True)
-        stem = f".{target.name[:48]}.draft"  # cut, so that any legal name has a legal draft
-        _remove_orphans(target.parent, stem)
-        draft = target.with_name(f"{stem}-{os.getpid()}-{os.urandom(4).hex()}")
-        try:
-            draft.touch(exist_ok=False)
+        stem = f".{target.name[:48]}.draft-"  # cut, so that any legal name has a legal draft
+        for other in target.parent.glob(glob.escape(stem) + "*"):
+            _remove_if_orphan(other)
+        draft = target.with_name(stem + os.urandom(8).hex())
+        with locked(draft):
+            draft.open("wb").close()
             yield draft, target
-        finally:
-            draft.unlink(missing_ok=True)
+
+
+def _fault(typed: str) -> str | None:
+    """Why no file can be put at the path, and what to do."""
+    path = expanded(typed)
+    if re.match(r"[A-Za-z][A-Za-z0-9+.-]+:/", typed):
+        return "it is a URL. Write a local file, and copy that."
+    if str(path).startswith("~") and typed.startswith("~") and len(path.parts) > 1:
+        return f"there is no home folder {path.parts[0]}. Choose another path."
+    if typed == "-" or _descriptor(path) is not None:
+        return "it is a stream, and Parquet needs a file. Give the name of one."
+    if re.search(r"(^|/)\.{0,2}$", typed) or path.is_dir():
+        return "it is a folder. Give the name of a file."
+    if file := next((folder for folder in path.parents if folder.is_file()), None):
+        return f"{file} is a file, not a folder. Choose another path."
+    with suppress(FileNotFoundError):
+        if not stat.S_ISREG(path.stat().st_mode):
+            return "it is not an ordinary file. Choose another path."
+        if not os.access(path, os.W_OK):
+            return "it is read-only. Choose another path."
+    return None
+
+
+def _descriptor(path: Path) -> int | Path | None:
+    """The open file that a name like /dev/stdout stands for: its number, or its path if another process has it."""
+    for _ in range(_MOST_LINKS):
+        folder = os.path.realpath(path.parent)
+        if re.fullmatch(r"/dev/fd|/proc/\d+(/task/\d+)?/fd", folder):
+            return int(path.name) if folder == os.path.realpath("/dev/fd") and os.path.lexists(path) else path
+        if not path.is_symlink():
+            break
+        path = folder / path.readlink()
+    return None
+
+
+def _remove_if_orphan(draft: Path) -> None:
+    """Removes a draft whose writer was killed. A lock shows that across containers, which a process id does not."""
+    with suppress(OSError), _opened(draft) as descriptor:
+        try:
+            is_orphan = _lock(descriptor)
+        except OSError:
+            is_orphan = time.time() - draft.stat().st_mtime > ORPHAN_SECONDS
+        if is_orphan:
+            draft.unlink()
+
+
+def _lock(descriptor: int) -> bool:
+    """Takes a file's lock, or gives False if it is held. Raises OSError where there are no locks."""
+    if sys.platform == "win32":
+        raise OSError(errno.ENOSYS, "no flock")
+    import fcntl
+
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@contextmanager
+def _opened(path: Path, flags: int = 0) -> Iterator[int]:
+    """A descriptor to lock or sync: for writing, as NFS wants, but for reading if it is a folder or not ours."""
+    try:
+        descriptor = os.open(path, os.O_RDWR | flags, 0o666)
+    except (PermissionError, IsADirectoryError):
+        descriptor = os.open(path, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _sync(path: Path) -> None:
+    with _opened(path) as descriptor:
+        os.fsync(descriptor)
+
+
+@contextmanager
+def _reporting(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
     except OSError as error:
         reason = error.strerror or str(error).splitlines()[0]
         raise BadInput(f"Cannot write {path}: {reason}. Choose another path, or make room there.") from error
-
-
-def _check_replaceable(path: Path) -> None:
-    if path.is_dir():
-        raise BadInput(f"Cannot write {path}: it is a folder. Give the name of a file.")
-    if path.exists() and not path.is_file():
-        raise BadInput(f"Cannot write {path}: it is not an ordinary file. Choose another path.")
-    if path.exists() and not os.access(path, os.W_OK):
-        raise BadInput(f"Cannot write {path}: it is read-only. Choose another path.")
-    for folder in path.parents:
-        if folder.is_file():
-            raise BadInput(f"Cannot write {path}: {folder} is a file, not a folder. Choose another path.")
-
-
-def _remove_orphans(folder: Path, stem: str) -> None:
-    """Removes the drafts of processes that were killed while writing."""
-    for draft in folder.glob(f"{glob.escape(stem)}-*-*"):
-        import psutil
-
-        with suppress(OSError, ValueError):
-            if not psutil.pid_exists(int(draft.name.split("-")[-2])):
-                draft.unlink()

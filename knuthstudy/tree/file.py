@@ -13,7 +13,7 @@ from knuthstudy import __version__
 from knuthstudy.errors import BadInput
 from knuthstudy.rules.game import SYMBOLS, Reply, Rules
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.tree.atomic import PathLike, check_writable, replacing
+from knuthstudy.tree.atomic import PathLike, check_writable, expanded, replacing
 from knuthstudy.tree.table import BATCH_ROWS, POLARS_ERRORS, SCHEMA, Node, Table
 
 __all__ = ["FileTable", "check_writable", "default_path", "write_table"]
@@ -79,9 +79,9 @@ class FileTable:
 
     def __init__(self, path: PathLike) -> None:
         self._path = path
-        if Path(path).expanduser().is_dir():
+        if expanded(path).is_dir():
             raise BadInput(f"{path} is a folder. Give the name of a tree file.")
-        with self._reading(), Path(path).expanduser().open("rb") as file:
+        with self._reading(), expanded(path).open("rb") as file:
             self.header = self._header(pl.read_parquet_metadata(file))
             file.seek(0)
             # Polars keeps its own handle, so these rows outlive a new file at the same path.

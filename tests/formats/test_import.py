@@ -191,7 +191,7 @@ def test_labels_that_would_multiply_are_never_expanded():
 
 def test_a_short_text_for_a_huge_game_is_refused_at_once(monkeypatch):
     monkeypatch.setattr("knuthstudy.formats.knuth_reader.BYTES_A_CODE", 2**20)
-    with pytest.raises(BadInput, match="GB of memory"):
+    with pytest.raises(BadInput, match="B of memory"):
         import_text(f"{2**28}(1111111)", "knuth", 7, 16)
     with pytest.raises(BadInput, match="without the secret 1111112 and 268,435,454 more"):
         import_text("1111111", "games", 7, 16)

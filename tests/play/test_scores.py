@@ -36,8 +36,8 @@ def test_ten_pegs_do_not_overflow():
 
 
 def test_a_table_beyond_the_free_memory_is_refused(monkeypatch):
-    with pytest.raises(knuthstudy.BadInput, match="GB is free"):
+    with pytest.raises(knuthstudy.BadInput, match="B is free"):
         knuthstudy.score_all(pegs=8, colors=10)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=3_000_000))
-    with pytest.raises(knuthstudy.BadInput, match="GB is free"):
+    with pytest.raises(knuthstudy.BadInput, match="B is free"):
         knuthstudy.score_all()

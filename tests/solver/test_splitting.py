@@ -108,7 +108,7 @@ def test_progress_rises_to_one():
 def test_a_game_too_large_for_the_free_memory_is_refused(monkeypatch):
     memory = psutil.virtual_memory()._replace(available=2 * 10**8)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
-    with pytest.raises(knuthstudy.BadInput, match=r"7x10 needs about .* 0.2 GB is free"):
+    with pytest.raises(knuthstudy.BadInput, match=r"7x10 needs about .* 200 MB is free"):
         knuthstudy.build(7, 10)
 
 

@@ -96,7 +96,7 @@ def test_different_settings_never_share_a_default_path():
     assert default_path(Rules(3, "rgby"), Strategy()) == default_path(Rules(3, "RGBY"), Strategy())
 
 
-@pytest.mark.parametrize("name", ["a b/[é]*?.parquet", "node=7/{x}.pq", "s3:/t", "%20#", "n" * 255, "~/tree"])
+@pytest.mark.parametrize("name", ["a b/[é]*?.parquet", "node=7/{x}.pq", "./s3:/t", "%20#", "n" * 255, "~/tree"])
 def test_odd_paths_work(knuth_tree, tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
