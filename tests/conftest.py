@@ -69,7 +69,7 @@ def command(tmp_path, monkeypatch):
 def _nodes(rows, symbols):
     records = [
         (pack([*map(symbols.index, probe)]), size, largest, blacks or 0, whites or 0, guesses, bool(secret))
-        for _, _, blacks, whites, guesses, probe, secret, size, largest in rows
+        for _, _, blacks, whites, guesses, probe, secret, size, largest, *_ in rows
     ]
     return np.array(records, NODE)
 

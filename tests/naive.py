@@ -43,15 +43,19 @@ def rows(pegs, symbols, repeats=True, strategy="knuth", pool_only=False, first=N
     """The tree as the rows of its file."""
     codes, table = all_codes(pegs, symbols, repeats), []
 
-    def grow(pool, parent, reply, guess_count, probe=None):
+    def grow(pool, parent, reply, turns, probe=None):
+        """Adds the pool's rows, and returns its secrets' guess counts."""
         probe, node = probe or choose(pool, codes, strategy, pool_only), len(table)
         split, secret = parts(pool, probe), probe if probe in pool else None
-        table.append((node, parent, *reply, guess_count, probe, secret, len(pool), max(map(len, split.values()))))
+        table.append((node, parent, *reply, len(turns) + 1, probe, secret, len(pool), max(map(len, split.values()))))
+        counts = [len(turns) + 1] if secret else []
         for next_reply, part in split.items():
             if part != [probe]:
-                grow(part, node, next_reply, guess_count + 1)
+                counts += grow(part, node, next_reply, [*turns, "{}={},{}".format(probe, *next_reply)])
+        table[node] += (" ".join(turns), sum(counts), max(counts))
+        return counts
 
-    grow(codes, None, (None, None), 1, first)
+    grow(codes, None, (None, None), [], first)
     return table
 
 

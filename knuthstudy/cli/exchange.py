@@ -1,12 +1,13 @@
 """The commands that write trees as text, read them from text, and compare them."""
 
-import sys
+import signal
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+import knuthstudy
 from knuthstudy.cli.options import GameOptions, Json, StrategyOptions, TreeArgument
 from knuthstudy.cli.output import note, print_json, print_table
 from knuthstudy.cli.summary import print_summary
@@ -15,7 +16,6 @@ from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
     from knuthstudy.formats.comparison import Choice, Difference, Fork
-    from knuthstudy.tree.tree import Tree
 
 
 def export(
@@ -31,20 +31,14 @@ def export(
     file: TreeArgument = None,
     depth: Annotated[int | None, Option("--depth", metavar="N", help="Stop after N guesses (dot and json).")] = None,
     out: Annotated[
-        str | None, Option("--out", metavar="FILE", help="Where to write. Default: standard output.", readable=False)
-    ] = None,
+        str, Option("--out", metavar="FILE", help="Where to write. Default: standard output.", show_default=False)
+    ] = "-",
 ) -> None:
     """Write a saved tree as text for other tools."""
-    from knuthstudy.formats.exporting import export_file, export_text
-
     tree = options.tree(file)
-    if out is None or out == "-":
-        sys.stdout.writelines(export_text(tree, form, depth))
-        note(f"Read {tree.path}.")
-    else:
-        check_not_input(out, options.config_path)
-        export_file(tree, out, form, depth)
-        note(f"Read {tree.path} and wrote {out}.")
+    check_not_input(out, options.config_path)
+    knuthstudy.export_file(tree, out, form, depth)
+    note(f"Read {tree.path}." if out == "-" else f"Read {tree.path} and wrote {out}.")
 
 
 def import_(
@@ -60,13 +54,13 @@ def import_(
 
     The game options say which game the text is for. A fault in the text is named by its line.
     """
-    from knuthstudy.formats.importing import read_tree, read_tree_file
+    from knuthstudy.formats.importing import read_tree_file
 
     rules = options.rules
     check_not_input(out, text, options.config_path)
     check_writable(out)
-    piped = text == Path("-")
-    tree = read_tree(sys.stdin.buffer.read(), form, rules) if piped else read_tree_file(text, form, rules)
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))  # under Polars' handler, Ctrl-C would end no read
+    tree = read_tree_file(text, form, rules)
     tree.save(out)
     print_summary(tree, Path(out), options.config_path, as_json)
 
@@ -77,15 +71,12 @@ def diff(
     limit: Annotated[int, Option("--limit", metavar="N", help="Show at most N states.")] = 10,
     as_json: Json = False,
 ) -> None:
-    """Say whether two trees are the same strategy, or show where they part.
+    """Say whether two trees are the same strategy, or show where they differ.
 
     Exits with 1 if they differ.
     """
-    from knuthstudy.formats import comparison
-    from knuthstudy.tree.tree import load
-
-    trees = {"A": load(a), "B": load(b)}
-    difference = comparison.diff(trees["A"], trees["B"], limit)
+    trees = {"A": knuthstudy.load(a), "B": knuthstudy.load(b)}
+    difference = knuthstudy.diff(trees["A"], trees["B"], limit)
     if as_json:
         print_json({"same": difference.same, **asdict(difference)})
     else:
@@ -94,7 +85,7 @@ def diff(
         raise Exit(1)
 
 
-def _print_difference(difference: "Difference", trees: dict[str, "Tree"]) -> None:
+def _print_difference(difference: "Difference", trees: dict[str, "knuthstudy.Tree"]) -> None:
     totals = [[name, str(tree.path), f"{tree.total_guesses:,}", str(tree.max_guesses)] for name, tree in trees.items()]
     print_table(["", "File", "Total", "Worst"], totals, "<<>>")
     print()
@@ -105,7 +96,7 @@ def _print_difference(difference: "Difference", trees: dict[str, "Tree"]) -> Non
     verdict = (
         f"{counted(abs(change), 'guess')} {'more' if change > 0 else 'fewer'} than" if change else "as many guesses as"
     )
-    print(f"The trees part at {counted(difference.fork_count, 'state')}. In total, B takes {verdict} A.")
+    print(f"The trees differ at {counted(difference.fork_count, 'state')}. In total, B takes {verdict} A.")
     if difference.forks:
         print()
         _print_forks(difference.forks, hidden=difference.fork_count - len(difference.forks))

@@ -35,7 +35,8 @@ def stats(options: StrategyOptions, file: TreeArgument = None, as_json: Json = F
 def verify(options: StrategyOptions, file: TreeArgument = None) -> None:
     """Replay every secret through a saved tree; check every column.
 
-    Exits with 1 and names the first wrong row, unless the file is a complete, consistent strategy.
+    Exits with 1 and names the first wrong row, unless the file is a complete, consistent strategy that keeps its
+    own cap, first probe and --pool-only. A claim of optimality is not checked.
     """
     tree = options.tree(file)
     try:
@@ -46,6 +47,8 @@ def verify(options: StrategyOptions, file: TreeArgument = None) -> None:
         f"Verified {printable(tree.path)}: all {tree.rules.secret_count:,} secrets are won in at most "
         f"{counted(tree.max_guesses, 'guess')}, {tree.total_guesses:,} in total."
     )
+    if tree.strategy.name == "optimal":
+        print("Not checked: that the total is optimal. Only a new search can prove that.")
 
 
 def trace(
@@ -85,9 +88,10 @@ def sql(
     """Run a Polars SQL query on a saved tree.
 
     The table `tree` has the columns `node`, `parent`, `blacks`, `whites`, `guess_count`, `probe`, `secret`,
-    `pool_size` and `largest_part`. The table `guess_counts` has `secret` and `guess_count`.
+    `pool_size`, `largest_part`, `path`, `subtree_total` and `subtree_worst`. The table `guess_counts` has `secret`
+    and `guess_count`. Codes are text, so quote them. A query can also read other files, as with `read_csv('FILE')`.
     """
-    from knuthstudy.tree.queries import explaining_failure
+    from knuthstudy.tree.sql import explaining_failure
 
     tree = options.tree(file)
     printer = {"table": _print_rows, "csv": _print_csv, "json": _print_json_rows}[form]
@@ -108,7 +112,8 @@ def _print_csv(batches: Iterator["pl.DataFrame"]) -> None:
     for number, batch in enumerate(batches):
         if any(dtype.is_nested() for dtype in batch.dtypes):
             raise BadInput("CSV cannot hold a column of lists. Use --format json.")
-        print(batch.write_csv(include_header=number == 0), end="")
+        # pandas skips a blank line, which is what a lone null would be.
+        print(batch.write_csv(include_header=number == 0, null_value='""' if batch.width == 1 else ""), end="")
 
 
 def _print_json_rows(batches: Iterator["pl.DataFrame"]) -> None:

@@ -1,15 +1,16 @@
-"""Where two strategies part, and what that costs."""
+"""Where two strategies differ, and what that costs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
+import polars as pl
 
 from knuthstudy.errors import BadInput
-from knuthstudy.formats.columns import Integers, check_sound, columns_of
+from knuthstudy.formats.exporting import check_sound
 from knuthstudy.rules.game import Reply, check_count
-from knuthstudy.rules.packing import unpack
+from knuthstudy.rules.reading import read_history
+from knuthstudy.tree.queries import in_plain_symbols
+from knuthstudy.tree.table import Node
 from knuthstudy.tree.tree import Tree
 
 
@@ -49,69 +50,60 @@ class Difference:
 
 
 def diff(a: Tree, b: Tree, limit: int = 10) -> Difference:
-    """Where two trees of one game part. Colours are matched by their order, so the symbols may differ.
+    """Where two trees of one game differ. Colours are matched by their order, so the symbols may differ.
 
     Forks that lead to the worse of two unequal worst cases come first, and then those nearest the start.
     """
     check_count("limit", limit, 0, 2**32)
     if len({(tree.rules.pegs, tree.rules.colors, tree.rules.repeats) for tree in (a, b)}) > 1:
         raise BadInput(f"One tree is for {a.rules} and the other for {b.rules}. Give two trees of one game.")
-    left, right = _Side(a), _Side(b)
-    forks = np.concatenate(list(_forks_by_turn(left, right)), axis=1)
+    forks = pl.concat(_forks_by_turn(_links(a), _links(b)))
     if a.max_guesses != b.max_guesses:
-        worse, places = (left, forks[0]) if a.max_guesses > b.max_guesses else (right, forks[1])
-        forks = forks[:, np.argsort(~worse.leads_to_worst(places), kind="stable")]
-    first = [
-        Fork(left.turns_to(i), int(left.nodes["pool_size"][i]), left.choice_at(i), right.choice_at(j))
-        for i, j in forks[:, :limit].T
-    ]
-    return Difference(forks.shape[1], first, b.total_guesses - a.total_guesses)
+        worst = pl.max_horizontal("subtree_worst", "subtree_worst_b") == max(a.max_guesses, b.max_guesses)
+        forks = forks.sort(~worst, maintain_order=True)
+    shown = zip(
+        _rows(a, forks["node"].head(limit).to_list()), _rows(b, forks["node_b"].head(limit).to_list()), strict=True
+    )
+    first = [Fork(_turns(ours, a), ours.pool_size, _choice(ours), _choice(theirs)) for ours, theirs in shown]
+    return Difference(len(forks), first, b.total_guesses - a.total_guesses)
 
 
-class _Side:
-    """One tree. Depth first, the secrets won under a node lie together."""
-
-    def __init__(self, tree: Tree) -> None:
-        check_sound(tree)
-        names = "probe", "wins", "blacks", "whites", "guess_count", "pool_size", "largest_part", "parent"
-        self.rules, self.nodes = tree.rules, columns_of(tree, *names)
-        self.parents = self.nodes["parent"]
-        self.guess_counts = self.nodes["guess_count"][self.nodes["wins"]]
-        self.won_before = np.cumsum(self.nodes["wins"], dtype=np.uint32) - self.nodes["wins"]
-
-    def children(self, places: Integers) -> Integers:
-        chosen = np.zeros(len(self.parents), np.bool_)
-        chosen[places] = True
-        return np.flatnonzero(chosen[self.parents[1:]]) + 1
-
-    def leads_to_worst(self, places: Integers) -> NDArray[np.bool_]:
-        worst, starts = np.flatnonzero(self.guess_counts == self.guess_counts.max()), self.won_before[places]
-        return np.searchsorted(worst, starts) < np.searchsorted(worst, starts + self.nodes["pool_size"][places])
-
-    def choice_at(self, place: int) -> Choice:
-        node = self._node_at(place)
-        counts = self.guess_counts[self.won_before[place] :][: node["pool_size"]]
-        figures = node["largest_part"], counts.sum(), counts.max()
-        return Choice(self._probe_at(place), bool(node["wins"]), *map(int, figures))
-
-    def turns_to(self, place: int) -> tuple[tuple[str, Reply], ...]:
-        if place == 0:
-            return ()
-        node = self._node_at(place)
-        parent = node["parent"]
-        return *self.turns_to(parent), (self._probe_at(parent), Reply(node["blacks"], node["whites"]))
-
-    def _node_at(self, place: int) -> dict[str, int]:
-        return {name: int(column[place]) for name, column in self.nodes.items()}
-
-    def _probe_at(self, place: int) -> str:
-        return self.rules.text(unpack(self.nodes["probe"][place], self.rules.pegs))
+def _links(tree: Tree) -> pl.DataFrame:
+    """What finding the forks needs of each row, in the least memory."""
+    check_sound(tree)
+    columns = (
+        pl.col("node", "parent").cast(pl.UInt32),
+        pl.col("subtree_worst").cast(pl.UInt8),
+        in_plain_symbols(pl.col("probe"), tree.rules),
+    )
+    return pl.concat(batch.select(columns) for batch in tree.batches("node", "parent", "subtree_worst", "probe"))
 
 
-def _forks_by_turn(left: _Side, right: _Side) -> Iterator[Integers]:
-    """Pairs of nodes, one column a fork. Equal probes in equal pools have matching children, in order."""
-    pairs = np.zeros((2, 1), np.int64)
-    while pairs.size:
-        agree = left.nodes["probe"][pairs[0]] == right.nodes["probe"][pairs[1]]
-        yield pairs[:, ~agree]
-        pairs = np.stack([left.children(pairs[0, agree]), right.children(pairs[1, agree])])
+def _forks_by_turn(a: pl.DataFrame, b: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Pairs of rows, with `_b` after the second's columns. Equal probes in equal pools have matching children."""
+    b = b.select(pl.all().name.suffix("_b"))
+    pairs = a.head(1).hstack(b.head(1))
+    while len(pairs):
+        yield pairs.filter(pl.col("probe") != pl.col("probe_b"))
+        equal = pairs.filter(pl.col("probe") == pl.col("probe_b"))
+        pairs = _children(a, "parent", equal["node"]).hstack(_children(b, "parent_b", equal["node_b"]))
+
+
+def _children(links: pl.DataFrame, parent: str, nodes: pl.Series) -> pl.DataFrame:
+    chosen = pl.repeat(False, len(links), eager=True).scatter(nodes, True)
+    return links.filter(chosen.gather(links[parent]))
+
+
+def _rows(tree: Tree, nodes: list[int]) -> list[Node]:
+    """The rows of these nodes, in this order."""
+    rows = tree.scan().head(max(nodes, default=0) + 1).filter(pl.col("node").is_in(nodes))
+    found = {row[0]: Node._make(row) for row in rows.collect(engine="streaming").iter_rows()}
+    return [found[node] for node in nodes]
+
+
+def _turns(node: Node, tree: Tree) -> tuple[tuple[str, Reply], ...]:
+    return tuple((tree.rules.text(probe), reply) for probe, reply in read_history(node.path.split(), tree.rules))
+
+
+def _choice(node: Node) -> Choice:
+    return Choice(node.probe, node.secret is not None, node.largest_part, node.subtree_total, node.subtree_worst)

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from knuthstudy.errors import BadInput
-from knuthstudy.formats.columns import check_sound
-from knuthstudy.formats.games_writer import games_text
-from knuthstudy.formats.graph_writers import dot_text, json_text
+from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.formats.knuth_writer import knuth_text
+from knuthstudy.formats.writers import dot_text, games_text, json_text
 from knuthstudy.rules.game import check_count
 from knuthstudy.rules.strategy import MAX_GUESSES
 from knuthstudy.tree.atomic import PathLike, check_not_input, write_text
 from knuthstudy.tree.tree import Tree
+from knuthstudy.wording import setting
 
 WHOLE_TREE = {"knuth": knuth_text, "games": games_text}
 TO_A_DEPTH = {"json": json_text, "dot": dot_text}
@@ -23,13 +22,22 @@ def export_text(tree: Tree, format: str, depth: int | None = None) -> Iterator[s
         raise BadInput(f"There is no format {format!r}. Choose from: {', '.join(WHOLE_TREE | TO_A_DEPTH)}.")
     if depth is not None:
         if name in WHOLE_TREE:
-            raise BadInput(f"The {name} format holds a whole tree. Use --depth with dot or json.")
+            raise BadInput(f"The {name} format holds a whole tree. Use {setting('depth')} with dot or json.")
         check_count("depth", depth, 1, MAX_GUESSES)
     check_sound(tree)
     return WHOLE_TREE[name](tree) if name in WHOLE_TREE else TO_A_DEPTH[name](tree, depth or MAX_GUESSES)
 
 
 def export_file(tree: Tree, path: PathLike, format: str, depth: int | None = None) -> None:
-    """Streams `export_text` into a file, which replaces any earlier one atomically."""
+    """Streams `export_text` into a file, which replaces any earlier text atomically. A stream is appended to."""
     check_not_input(path, tree.path)
     write_text(path, export_text(tree, format, depth))
+
+
+def check_sound(tree: Tree) -> None:
+    """Refuses a file that is no strategy. A tree in memory was made by a search, or checked on import."""
+    try:
+        if tree.path:
+            tree.verify()
+    except NoAnswer as error:
+        raise BadInput(f"{tree.path} is not a valid tree. {error}") from None

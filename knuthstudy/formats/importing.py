@@ -1,48 +1,70 @@
 """A verified tree from the text of another tool."""
 
+import sys
 import unicodedata
-from typing import Unpack
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from io import BytesIO
+from typing import BinaryIO, Unpack
 
 from knuthstudy.errors import BadInput
-from knuthstudy.formats.games_reader import read_games
-from knuthstudy.formats.knuth_reader import read_knuth
+from knuthstudy.formats.dictation import Dictation, dictated
+from knuthstudy.formats.games_reader import Games
+from knuthstudy.formats.knuth_reader import Notation
 from knuthstudy.formats.lines import LineError
+from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import GameKeywords, Rules, make_rules
-from knuthstudy.rules.strategy import Strategy
 from knuthstudy.tree.atomic import PathLike, expanded
+from knuthstudy.tree.file import IMPORTED
 from knuthstudy.tree.tree import Tree
 
-READERS = {"knuth": read_knuth, "games": read_games}
+READERS: dict[str, Callable[[Iterator[str], Rules], Dictation]] = {"knuth": Notation, "games": Games}
+BLOCK_BYTES = 2**21
+BYTES_PER_CODE = 96  # above the measured growth of the peak, for either format
 
 
 def import_text(text: str | bytes, format: str, *size: int, **keywords: Unpack[GameKeywords]) -> Tree:
     """The tree that `knuth` or `games` text describes. A fault raises BadInput, which names its line."""
     rules = make_rules(*size, **keywords)
-    return read_tree(text.encode(errors="replace") if isinstance(text, str) else text, format, rules)
+    return read_tree(BytesIO(text.encode(errors="replace") if isinstance(text, str) else text), format, rules)
 
 
-def read_tree(text: bytes, format: str, rules: Rules) -> Tree:
-    """The tree that the bytes describe, replayed against every secret."""
+def read_tree(stream: BinaryIO, format: str, rules: Rules) -> Tree:
+    """The tree that the stream describes, replayed against every secret."""
     if format.lower() not in READERS:
         raise BadInput(f"The format {format!r} cannot be imported. Choose from: {', '.join(READERS)}.")
-    if text.startswith(b"PAR1"):
-        raise LineError(1, "this is a Parquet file, not text. A tree file needs no importing.")
-    tree = Tree.from_nodes(rules, Strategy("imported"), [READERS[format.lower()](_plain(text), rules)])
+    require_memory(BYTES_PER_CODE * rules.secret_count, f"Importing {rules}", "Use a machine with more.")
+    tree = Tree.from_nodes(rules, IMPORTED, [*dictated(READERS[format.lower()](_blocks(stream), rules), rules)])
     tree.verify()
     return tree
 
 
 def read_tree_file(path: PathLike, format: str, rules: Rules) -> Tree:
-    """The tree in a text file. A fault names the file and the line."""
+    """The tree in a text file, or on standard input for `-`. A fault names the file and the line."""
+    name = "standard input" if (piped := str(path) == "-") else path
     try:
-        return read_tree(expanded(path).read_bytes(), format, rules)
+        if piped and sys.stdin is None:
+            raise BadInput("Standard input is closed. Pipe the text in, or name its file.")
+        with nullcontext(sys.stdin.buffer) if piped else expanded(path).open("rb") as stream:
+            return read_tree(stream, format, rules)
     except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+        raise BadInput(f"Cannot read {name}: {error.strerror}.") from None
     except LineError as error:
-        raise BadInput(f"{path}, {error}") from None
+        raise BadInput(f"{name}, {error}") from None
 
 
-def _plain(text: bytes) -> str:
-    """Both formats are ASCII, so with NULs dropped and stray bytes as spaces, any encoding reads the same."""
-    lines = b"\n".join(text.replace(b"\0", b"").splitlines()).decode("utf-8-sig", "replace")
-    return unicodedata.normalize("NFKC", lines).replace("\N{REPLACEMENT CHARACTER}", " ")
+def _blocks(stream: BinaryIO) -> Iterator[str]:
+    """Whole lines, many at a time. Both formats are ASCII, so with NULs dropped, any encoding reads the same."""
+    block = stream.read(BLOCK_BYTES)
+    if block.startswith(b"PAR1"):
+        raise LineError(1, "this is a Parquet file, not text. A tree file needs no importing.")
+    while block:
+        is_last = len(block) < BLOCK_BYTES  # to read on would make a terminal wait for a second end
+        lines = (
+            (block if is_last else block + stream.readline())
+            .replace(b"\0", b"")
+            .replace(b"\r\n", b"\n")
+            .replace(b"\r", b"\n")
+        )
+        yield unicodedata.normalize("NFKC", lines.decode("utf-8-sig", "replace")).replace("\ufffd", " ")
+        block = b"" if is_last else stream.read(BLOCK_BYTES)

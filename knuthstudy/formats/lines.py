@@ -2,7 +2,6 @@
 
 from knuthstudy.errors import BadInput
 from knuthstudy.rules.game import Rules
-from knuthstudy.rules.packing import pack
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import MAX_GUESSES
 
@@ -16,9 +15,9 @@ class LineError(BadInput):
         super().__init__(f"line {line}: {fault}")
 
 
-def read_probe(text: str, line: int, rules: Rules) -> int:
-    """The packed code that a line holds."""
+def check_probe(text: str, line: int, rules: Rules) -> None:
+    """Refuses what is no code, and says why."""
     try:
-        return pack(read_code(text, rules))
+        read_code(text, rules)
     except BadInput as error:
         raise LineError(line, str(error)) from None

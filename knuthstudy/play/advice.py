@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from knuthstudy.errors import BadInput
 from knuthstudy.play.live import codes_after, part_sizes, pool_texts, probe_after
 from knuthstudy.play.mending import diagnose
 from knuthstudy.rules.game import History, Reply, Rules
@@ -11,7 +10,6 @@ from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.run import Run
 
 if TYPE_CHECKING:  # Polars is loaded only when there is a tree
-    from knuthstudy.tree.table import Node
     from knuthstudy.tree.tree import Tree
 
 LISTED = 100
@@ -60,7 +58,7 @@ class Adviser:
     def pool(self, history: History, limit: int | None, run: Run) -> list[str]:
         """The codes that fit the turns, in order: all of them, or the first `limit`."""
         if self.tree is not None and (node := self.tree.follow(history)):
-            return _secrets_under(node, self.tree, limit)
+            return self.tree.pool(node, limit)
         return pool_texts(codes_after(self.rules, history, run)[:limit], self.rules)
 
 
@@ -75,18 +73,5 @@ def _from_tree(tree: "Tree", history: History) -> Advice | None:
         return _won(secret, from_tree=True) if last and last.secret == secret else None
     if (node := tree.follow(history)) is None:
         return None
-    pool = _secrets_under(node, tree, LISTED)
+    pool = tree.pool(node, LISTED)
     return Advice(node.probe, node.pool_size, pool, node.largest_part, bool(node.secret), from_tree=True)
-
-
-def _secrets_under(node: "Node", tree: "Tree", limit: int | None) -> list[str]:
-    """A node's pool. Rows are depth first, so it is the next `pool_size` secrets from the node's row on."""
-    from knuthstudy.tree.queries import in_code_order
-    from knuthstudy.tree.table import POLARS_ERRORS
-
-    secrets = tree.scan().slice(node.node).select("secret").drop_nulls().head(node.pool_size)
-    first = in_code_order(secrets, tree.rules).head(node.pool_size if limit is None else limit)
-    try:
-        return first.collect(engine="streaming")["secret"].to_list()
-    except POLARS_ERRORS as error:
-        raise BadInput(f"The rows of {tree.path} cannot be read. Build the tree again.") from error

@@ -19,6 +19,14 @@ def unpack(packed: int, pegs: int) -> Code:
     return tuple(int(packed) >> PEG_BITS * place & PEG_MASK for place in reversed(range(pegs)))
 
 
+def pack_all(codes: NDArray[np.uint8]) -> NDArray[np.int64]:
+    """The integers of many codes, given as `unpack_all` returns them."""
+    packed = np.zeros(codes.shape[1], np.int64)
+    for colors in codes:
+        packed = (packed << PEG_BITS) | colors
+    return packed
+
+
 def unpack_all(packed: NDArray[np.int64], pegs: int) -> NDArray[np.uint8]:
     """The colours of many codes, one row a position."""
     return np.stack([(packed >> PEG_BITS * place).astype(np.uint8) & PEG_MASK for place in reversed(range(pegs))])

@@ -39,12 +39,13 @@ def read_code(text: object, rules: Rules) -> Code:
     return tuple(map(rules.symbols.index, symbols))
 
 
-def read_reply(text: object, probe: Code, rules: Rules) -> Reply:
+def read_reply(text: object, probe: Code | None, rules: Rules) -> Reply:
     """The reply to the probe that the text names: `2 1`, `(2,1)`, `21`, `2b1w`, `2A1B`, `bbw.` or `0`."""
     reply = _reply_named(_plain(text), rules.pegs)
     if reply is None:
         raise BadInput(f"{_quoted(text)} is not a reply: give blacks, then whites, as 2,1 or 2b1w or BBW.")
-    check_reply(probe, reply, rules)
+    if probe is not None:
+        check_reply(probe, reply, rules)
     return reply
 
 

@@ -20,6 +20,11 @@ def replies_to(secrets: Colors, probes: Colors) -> tuple[Counts, Counts]:
     return blacks, hits - blacks
 
 
+def numbered(blacks: Counts, whites: Counts, rules: Rules) -> Counts:
+    """The numbers that the rules give to these replies."""
+    return np.array(rules.reply_numbers, np.uint8).take(blacks * np.uint8(rules.pegs + 1) + (blacks + whites))
+
+
 def _copies(color: Colors, codes: Colors) -> Counts:
     copies = np.zeros(np.broadcast_shapes(color.shape, codes.shape[1:]), np.uint8)
     for peg in codes:

@@ -1,26 +1,42 @@
 """The tree file: its name, its header, and writing and reading it."""
 
-from collections.abc import Iterator
+import os
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import msgspec
+import nanoarrow
 import polars as pl
 
 from knuthstudy import __version__
-from knuthstudy.errors import BadInput
+from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.rules.game import SYMBOLS, Reply, Rules
-from knuthstudy.rules.strategy import Strategy
-from knuthstudy.tree.atomic import PathLike, check_writable, expanded, replacing
-from knuthstudy.tree.table import BATCH_ROWS, POLARS_ERRORS, SCHEMA, Node, Table
+from knuthstudy.rules.strategy import MAX_GUESSES, Strategy, make_strategy
+from knuthstudy.tree.atomic import PathLike, expanded, replacing
+from knuthstudy.tree.queries import wins_under
+from knuthstudy.tree.table import BASIC_COLUMNS, BATCH_ROWS, COLUMNS, NULLABLE, POLARS_ERRORS, SCHEMA, Node, Table
 
-__all__ = ["FileTable", "check_writable", "default_path", "write_table"]
+if TYPE_CHECKING:
+    from knuthstudy.tree.memory import MemoryTable
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER_KEY = "knuthstudy"
-READ_ROWS = 4 * BATCH_ROWS
+IMPORTED = Strategy("imported")
+READ_ROWS = 2 * BATCH_ROWS
+HELD_BYTES = 2**17  # a file no larger is read once and kept
+VERSION_1_TYPES = dict.fromkeys(("node", "parent", "pool_size", "largest_part"), pl.UInt32) | dict.fromkeys(
+    ("blacks", "whites", "guess_count"), pl.UInt8
+)
+SCHEMAS: dict[int, dict[str, Any]] = {
+    1: {name: VERSION_1_TYPES.get(name, SCHEMA[name]) for name in BASIC_COLUMNS},
+    FORMAT_VERSION: SCHEMA,
+}
 
 
 @dataclass(frozen=True)
@@ -32,15 +48,10 @@ class Origin:
     lower_bound: int | None = None  # no strategy with these settings has a lower total
 
 
-class Versioned(msgspec.Struct):
-    """What the headers of all format versions share."""
-
-    format_version: int
-
-
-class Header(Versioned):
+class Header(msgspec.Struct):
     """The JSON in the file's key-value entry."""
 
+    format_version: int
     rules: Rules
     strategy: Strategy
     origin: Origin = Origin()
@@ -64,111 +75,185 @@ def default_path(rules: Rules, strategy: Strategy) -> Path:
 
 def write_table(table: Table, rules: Rules, strategy: Strategy, origin: Origin, path: PathLike) -> None:
     """Streams the rows into a file, which replaces any earlier one atomically."""
-    header = msgspec.json.encode(Header(FORMAT_VERSION, rules, strategy, origin, __version__)).decode()
+    entries = {HEADER_KEY: msgspec.json.encode(Header(FORMAT_VERSION, rules, strategy, origin, __version__)).decode()}
+    # pyarrow takes a table's metadata from the Arrow schema in the file, and other readers from the file itself.
+    types = {name: nanoarrow.int64() if SCHEMA[name].is_integer() else nanoarrow.large_string() for name in COLUMNS}
+    schema = nanoarrow.Schema(nanoarrow.struct(types), metadata=entries)
     with replacing(path) as draft, draft.open("wb") as file:
         try:
             table.scan().sink_parquet(
-                file, compression_level=1, row_group_size=BATCH_ROWS, metadata={HEADER_KEY: header}
+                file, compression_level=1, row_group_size=BATCH_ROWS, metadata=entries, arrow_schema=schema
             )
         except POLARS_ERRORS as error:
-            raise OSError(str(error).rpartition("IO error: ")[2].partition(" (os error")[0]) from error
+            raise _system_error(error) or OSError(str(error)) from error
 
 
-class FileTable:
-    """The `Table` in a file. Opening it reads only the footer."""
+class FileTable(Table):
+    """The `Table` in a file of any version. The file is open only during a query, and may not change between two."""
 
     def __init__(self, path: PathLike) -> None:
-        self._path = path
-        if expanded(path).is_dir():
-            raise BadInput(f"{path} is a folder. Give the name of a tree file.")
-        with self._reading(), expanded(path).open("rb") as file:
-            self.header = self._header(pl.read_parquet_metadata(file))
-            file.seek(0)
-            # Polars keeps its own handle, so these rows outlive a new file at the same path.
-            self._scan = pl.scan_parquet(file)
-            self._check_columns(self._scan.collect_schema())
+        self._name, self._path = path, expanded(path).absolute()
+        with self._reading():
+            with self._path.open("rb") as file:
+                self._stamp, content = _stamp(file), file.read(HELD_BYTES + 1)
+            self._content = content if len(content) <= HELD_BYTES else None
+            with self._open() as file:
+                self.header = self._header(pl.read_parquet_metadata(file))
+            with self._open() as file:
+                self.stored = self._checked_columns(pl.scan_parquet(file).collect_schema())
 
     def __len__(self) -> int:
-        return self.collect(self._scan.select(pl.len())).item()
+        return self._length
 
-    def batches(self) -> Iterator[pl.DataFrame]:
+    def batches(self, columns: Sequence[str] = COLUMNS) -> Iterator[pl.DataFrame]:
+        if not set(columns) <= set(self.stored):
+            yield from self._in_memory.batches(columns)
+            return
         # Slices, because a stream reads ahead by a row group a core, which a large machine would feel.
         for start in range(0, len(self), READ_ROWS):
-            yield from self.collect(self._scan.slice(start, READ_ROWS)).iter_slices(BATCH_ROWS)
+            yield from self.collect(self._rows().select(columns).slice(start, READ_ROWS)).iter_slices(BATCH_ROWS)
 
     def scan(self) -> pl.LazyFrame:
-        return self._scan
+        return self._rows() if self.stored == COLUMNS else super().scan()
 
     def collect(self, query: pl.LazyFrame) -> pl.DataFrame:
         with self._reading():
-            return query.collect(engine="streaming")
+            return super().collect(query)
 
     def histogram(self) -> list[int]:
         return list(self._histogram)
 
-    def total_guesses(self) -> int:
-        return sum(guesses * count for guesses, count in enumerate(self._histogram, 1))
-
-    @cached_property
-    def _histogram(self) -> list[int]:
-        wins = self._scan.group_by("guess_count").agg(pl.col("secret").count())
-        counts = {guesses: count for guesses, count in self.collect(wins).iter_rows() if guesses and count}
-        if sum(counts.values()) != self.header.rules.secret_count:
-            raise self._incomplete()
-        return [counts.get(guesses, 0) for guesses in range(1, max(counts) + 1)]
-
     def root(self) -> Node:
-        if root := self._first(self._scan):
+        if root := self._first(self._rows(), path=""):
             return root
-        raise self._incomplete()
+        raise incomplete(self._name)
 
     def child(self, parent: Node, reply: Reply) -> Node | None:
         # The row groups' least and greatest `node` and `parent` rule out all but a few of them.
-        later = self._scan.filter(pl.col("node") > parent.node)
-        return self._first(later.filter(parent=parent.node, blacks=reply[0], whites=reply[1]))
+        rows = self._rows().filter(pl.col("node") > parent.node, parent=parent.node, **reply._asdict())
+        return self._first(rows, parent.path_after(reply))
 
-    def _first(self, rows: pl.LazyFrame) -> Node | None:
-        found = self.collect(rows.head(1))
-        if found.drop("parent", "blacks", "whites", "secret").null_count().sum_horizontal().item():
-            raise self._incomplete()
-        return Node(*found.row(0)) if len(found) else None
+    @cached_property
+    def _in_memory(self) -> "MemoryTable":
+        """The same tree as records, which give a version 1 file its later columns. It must be sound for that."""
+        from knuthstudy.tree.memory import MemoryTable, nodes_of  # these load NumPy
+        from knuthstudy.tree.verify import verify
 
-    def _incomplete(self) -> BadInput:
-        return BadInput(f"{self._path} is not a complete tree. `knuthstudy verify` names its first wrong row.")
+        rules = self.header.rules
+        try:
+            verify(rules, self.batches(BASIC_COLUMNS))
+        except NoAnswer:
+            raise incomplete(self._name) from None
+        return MemoryTable(rules, [nodes_of(rows, rules) for rows in self.batches(BASIC_COLUMNS)])
+
+    @cached_property
+    def _length(self) -> int:
+        return self.collect(self._rows().select(pl.len())).item()
+
+    @cached_property
+    def _histogram(self) -> list[int]:
+        wins = self._rows().filter(pl.col("guess_count").is_between(1, MAX_GUESSES)).group_by("guess_count")
+        counts = dict(self.collect(wins.agg(pl.count("secret")).filter(pl.col("secret") > 0)).iter_rows())
+        if sum(counts.values()) != self.header.rules.secret_count:
+            raise incomplete(self._name)
+        return [counts.get(guesses, 0) for guesses in range(1, max(counts) + 1)]
+
+    def _first(self, rows: pl.LazyFrame, path: str) -> Node | None:
+        for row in self.collect(rows.head(1)).iter_rows(named=True):
+            if any(row[name] is None for name in self.stored if name not in NULLABLE):
+                raise incomplete(self._name)
+            if self.stored == COLUMNS:
+                return Node(**row)
+            wins, counts = wins_under(self._rows(), row["node"], row["pool_size"]), pl.col("guess_count")
+            total, worst = self.collect(wins.select(total=counts.sum(), worst=counts.max())).row(0)
+            return Node(**row, path=path, subtree_total=total, subtree_worst=worst)
+        return None
+
+    def _rows(self) -> pl.LazyFrame:
+        """The stored columns. Polars takes its own descriptor, which goes when the query does."""
+        with self._reading(), self._open() as file:
+            return pl.scan_parquet(file).cast({pl.UInt8: pl.Int64, pl.UInt32: pl.Int64})
+
+    @contextmanager
+    def _open(self) -> Iterator[BinaryIO]:
+        with self._path.open("rb") if self._content is None else BytesIO(self._content) as file:
+            if self._content is None and _stamp(file) != self._stamp:
+                raise BadInput(f"{self._name} has changed since it was loaded. Load it again.")
+            yield file
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
             yield
         except FileNotFoundError as error:
-            raise BadInput(f"There is no file {self._path}. Check the path, or build the tree.") from error
+            raise BadInput(f"There is no file {self._name}. Check the path, or build the tree.") from error
+        except IsADirectoryError as error:
+            raise BadInput(f"{self._name} is a folder. Give the name of a tree file.") from error
         except (OSError, *POLARS_ERRORS) as error:
-            if isinstance(error, OSError) and error.strerror:
-                raise BadInput(f"Cannot read {self._path}: {error.strerror}.") from error
+            if cause := _system_error(error):
+                raise BadInput(f"Cannot read {self._name}: {cause.strerror}.") from error
             raise BadInput(
-                f"{self._path} is empty, cut short, damaged or not a Parquet file. Build the tree again."
+                f"{self._name} is empty, cut short, damaged or not a Parquet file. Build the tree again."
             ) from error
 
     def _header(self, entries: dict[str, str]) -> Header:
         if HEADER_KEY not in entries:
             raise BadInput(
-                f"{self._path} is a Parquet file, but not a tree: it has no `{HEADER_KEY}` metadata. "
+                f"{self._name} is a Parquet file, but not a tree: it has no `{HEADER_KEY}` metadata. "
                 "Give a file that `build` or `import` wrote."
             )
         try:
-            version = msgspec.json.decode(entries[HEADER_KEY], type=Versioned).format_version
-            if version == FORMAT_VERSION:
-                return msgspec.json.decode(entries[HEADER_KEY], type=Header)
-        except msgspec.DecodeError as error:
-            raise BadInput(f"{self._path} has damaged metadata ({error}). Build the tree again.") from error
+            entry = msgspec.json.decode(entries[HEADER_KEY], type=dict[str, Any])
+            if not (novelty := _novelty(entry)):
+                return _checked(msgspec.convert(entry, Header))
+        except (msgspec.DecodeError, BadInput) as error:
+            reason = str(error).partition(". ")[0].rstrip(".")
+            raise BadInput(f"{self._name} has damaged metadata ({reason}). Build the tree again.") from error
         raise BadInput(
-            f"{self._path} has format version {version}, and knuthstudy {__version__} reads version "
-            f"{FORMAT_VERSION}. Upgrade knuthstudy, or build the tree again."
+            f"{self._name} has {novelty}, which knuthstudy {__version__} does not know. "
+            "Upgrade knuthstudy, or build the tree again."
         )
 
-    def _check_columns(self, schema: pl.Schema) -> None:
-        for name, dtype in SCHEMA.items():
+    def _checked_columns(self, schema: pl.Schema) -> tuple[str, ...]:
+        wanted = SCHEMAS[self.header.format_version]
+        for name, dtype in wanted.items():
             if schema.get(name) != dtype:
-                raise BadInput(f"{self._path} has no {dtype} column `{name}`. Build the tree again.")
-        if schema.names() != SCHEMA.names():
-            raise BadInput(f"{self._path} must have only these columns, in this order: {', '.join(SCHEMA)}.")
+                raise BadInput(f"{self._name} has no {dtype} column `{name}`. Build the tree again.")
+        if schema.names() != list(wanted):
+            raise BadInput(f"{self._name} must have only these columns, in this order: {', '.join(wanted)}.")
+        return tuple(wanted)
+
+
+def incomplete(path: PathLike | None) -> BadInput:
+    """The refusal of a file whose rows can be read, but are no tree."""
+    return BadInput(f"{path} is not a complete tree. `knuthstudy verify` names its first wrong row.")
+
+
+def _novelty(entry: dict[str, Any]) -> str | None:
+    """What in a header only a later release can read. To ignore a rule would be to verify another game."""
+    if (version := msgspec.convert(entry.get("format_version"), int)) not in SCHEMAS:
+        return f"format version {version}"
+    for key, kind in (("rules", Rules), ("strategy", Strategy)):
+        if unknown := msgspec.convert(entry.get(key), dict).keys() - {field.name for field in fields(kind)}:
+            return f"the setting `{min(unknown)}`"
+    return None
+
+
+def _checked(header: Header) -> Header:
+    """The header, if some command could have been given its strategy."""
+    if header.strategy != IMPORTED:
+        settings = asdict(header.strategy)
+        header.strategy = make_strategy(header.rules, strategy=settings.pop("name"), **settings)
+    return header
+
+
+def _stamp(file: BinaryIO) -> tuple[int, int, int]:
+    status = os.fstat(file.fileno())
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _system_error(error: BaseException) -> OSError | None:
+    """The failure of the system behind an error, if there is one. Polars gives only its number, in the text."""
+    if found := re.search(r"\(os error (\d+)\)|Os \{ code: (\d+)", str(error)):
+        return OSError(number := int(found[1] or found[2]), os.strerror(number))
+    return error if isinstance(error, OSError) and error.strerror else None

@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from polars.io.plugins import register_io_source
 
 from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.rules.nodes import NODE, Nodes
-from knuthstudy.rules.packing import unpack, unpack_all
+from knuthstudy.rules.packing import pack_all, unpack, unpack_all
+from knuthstudy.rules.scoring import Colors, Counts, numbered
 from knuthstudy.rules.strategy import MAX_GUESSES
-from knuthstudy.tree.paths import open_rows, parent_rows
-from knuthstudy.tree.table import BATCH_ROWS, SCHEMA, Node
+from knuthstudy.tree.paths import Rows, open_rows, parent_rows, path_texts, subtree_figures
+from knuthstudy.tree.table import BATCH_ROWS, COLUMNS, SCHEMA, Node, Table
 
 COUNTING_ROWS = 2**13  # few enough that counting stays in the cache and touches no fresh memory
 
 
-class MemoryTable:
+class MemoryTable(Table):
     """The `Table` of pieces that, end to end, are a tree depth first."""
 
     def __init__(self, rules: Rules, pieces: Sequence[Nodes]) -> None:
@@ -30,30 +30,25 @@ class MemoryTable:
     def __len__(self) -> int:
         return self._starts[-1]
 
-    def batches(self) -> Iterator[pl.DataFrame]:
-        path = np.empty(0, np.uint32)  # the nodes from the root to the end of the last batch
-        for start, nodes in self._runs(0, BATCH_ROWS):
-            numbers = np.concatenate([path, np.arange(start, start + len(nodes), dtype=np.uint32)])
-            depths = np.arange(1, len(path) + 1, dtype=np.uint8)
-            parents = parent_rows(np.concatenate([depths, nodes["guess_count"]]))
-            yield self._frame(nodes, numbers[len(path) :], numbers[parents[len(path) :]])
-            path = numbers[open_rows(parents)]
-
-    def scan(self) -> pl.LazyFrame:
-        def source(
-            columns: list[str] | None, predicate: pl.Expr | None, limit: int | None, _size: int | None
-        ) -> Iterator[pl.DataFrame]:
-            left = len(self) if limit is None else limit
-            for batch in self.batches():
-                rows = batch.head(left)
-                yield (rows if predicate is None else rows.filter(predicate)).select(columns or SCHEMA.names())
-                if (left := left - len(batch)) <= 0:
-                    return
-
-        return register_io_source(source, schema=SCHEMA)
-
-    def collect(self, query: pl.LazyFrame) -> pl.DataFrame:
-        return query.collect()
+    def batches(self, columns: Sequence[str] = COLUMNS) -> Iterator[pl.DataFrame]:
+        # The nodes from the root to the end of the last batch, their numbers, and the secrets won before each.
+        nodes, numbers, firsts, won = np.empty(0, NODE), np.empty(0, np.intp), np.empty(0, np.intp), 0
+        for start, run in self._runs(0, BATCH_ROWS):
+            old, wins = len(nodes), won + np.cumsum(run["wins"])
+            nodes, won = _joined([nodes, run]), wins[-1]
+            numbers = np.append(numbers, np.arange(start, start + len(run)))
+            firsts = np.append(firsts, wins - run["wins"])
+            parents = parent_rows(nodes["guess_count"])
+            frame = self._frame(nodes, parents, "path" in columns).with_columns(node=numbers, parent=numbers[parents])
+            if start == 0:
+                frame = frame.with_columns(pl.when(pl.col("node") > 0).then(pl.col("parent", "blacks", "whites")))
+            frame = frame.slice(old)
+            if "subtree_total" in columns or "subtree_worst" in columns:
+                totals, worsts = subtree_figures(self._guess_counts, firsts[old:], run["pool_size"])
+                frame = frame.with_columns(subtree_total=totals, subtree_worst=worsts)
+            yield frame.select(pl.col(name).cast(SCHEMA[name]) for name in columns)
+            path = open_rows(parents)
+            nodes, numbers, firsts = nodes[path], numbers[path], firsts[path]
 
     def histogram(self) -> list[int]:
         counts = np.zeros(MAX_GUESSES + 1, np.int64)
@@ -71,16 +66,25 @@ class MemoryTable:
     def child(self, parent: Node, reply: Reply) -> Node | None:
         for start, nodes in self._runs(parent.node + 1, COUNTING_ROWS):
             depths = nodes["guess_count"]
-            gives_reply = (nodes["blacks"] == reply[0]) & (nodes["whites"] == reply[1])
+            gives_reply = (nodes["blacks"] == reply.blacks) & (nodes["whites"] == reply.whites)
             stops = (depths <= parent.guess_count) | (gives_reply & (depths == parent.guess_count + 1))
             if stops.any():
-                node = self._node(start + int(stops.argmax()), parent.node)
-                return node if node.guess_count > parent.guess_count else None
+                stop = int(stops.argmax())
+                return self._node(start + stop, parent) if depths[stop] > parent.guess_count else None
         return None
 
     @cached_property
     def _starts(self) -> list[int]:
         return list(accumulate(map(len, self._pieces), initial=0))
+
+    @cached_property
+    def _wins(self) -> NDArray[np.bool_]:
+        return np.concatenate([nodes["wins"] for nodes in self._pieces])
+
+    @cached_property
+    def _guess_counts(self) -> Counts:
+        """Those of the secrets, as `subtree_figures` takes them."""
+        return np.pad(np.concatenate([nodes["guess_count"] for nodes in self._pieces])[self._wins], (0, 1))
 
     def _runs(self, first: int, size: int) -> Iterator[tuple[int, Nodes]]:
         """Runs of `size` nodes from `first` on, each with its start, however the pieces were cut."""
@@ -89,32 +93,60 @@ class MemoryTable:
 
     def _nodes(self, start: int, stop: int) -> Nodes:
         low, high = bisect_right(self._starts, start) - 1, bisect_left(self._starts, stop)
-        pieces: list[Any] = list(self._pieces[low:high])
+        pieces = list(self._pieces[low:high])
         pieces[-1] = pieces[-1][: stop - self._starts[high - 1]]
         pieces[0] = pieces[0][start - self._starts[low] :]
-        # Joined as bytes, since np.concatenate would compare the record types of all the pieces in Python.
-        return pieces[0] if len(pieces) == 1 else np.frombuffer(b"".join(pieces), NODE)
+        return pieces[0] if len(pieces) == 1 else _joined(pieces)
 
-    def _node(self, number: int, parent: int | None) -> Node:
-        packed, pool_size, largest, blacks, whites, guess_count, wins = self._nodes(number, number + 1).item()
+    def _node(self, number: int, parent: Node | None) -> Node:
+        packed, size, largest, blacks, whites, guess_count, wins = self._nodes(number, number + 1).item()
         probe = self._rules.text(unpack(packed, self._rules.pegs))
+        counts = self._guess_counts[np.count_nonzero(self._wins[:number]) :][:size]
+        figures, secret = (int(counts.sum()), int(counts.max())), probe if wins else None
+        node = Node(number, None, None, None, guess_count, probe, secret, size, largest, "", *figures)
         if parent is None:
-            blacks = whites = None
-        return Node(number, parent, blacks, whites, guess_count, probe, probe if wins else None, pool_size, largest)
+            return node
+        return node._replace(
+            parent=parent.node, blacks=blacks, whites=whites, path=parent.path_after(Reply(blacks, whites))
+        )
 
-    def _frame(self, nodes: Nodes, numbers: NDArray[np.uint32], parents: NDArray[np.uint32]) -> pl.DataFrame:
-        columns = {name: np.ascontiguousarray(nodes[name]) for name in NODE.names or ()}
-        probes = code_texts(columns.pop("probe"), self._rules)
-        frame = pl.DataFrame({"node": numbers, "parent": parents, "probe": probes, **columns})
-        if numbers[0] == 0:
-            frame = frame.with_columns(pl.when(pl.col("node") > 0).then(pl.col("parent", "blacks", "whites")))
-        return frame.with_columns(secret=pl.when("wins").then("probe")).select(SCHEMA.names())
+    def _frame(self, nodes: Nodes, parents: Rows, with_paths: bool) -> pl.DataFrame:
+        """The records' own columns, with their codes as text."""
+        columns: dict[str, Any] = {name: np.ascontiguousarray(nodes[name]) for name in NODE.names or ()}
+        columns["probe"] = code_texts(unpack_all(columns["probe"], self._rules.pegs), self._rules)
+        if with_paths:
+            replies = numbered(columns["blacks"], columns["whites"], self._rules)
+            columns["path"] = path_texts(columns["probe"], replies, parents, self._rules)
+        return pl.DataFrame(columns).with_columns(secret=pl.when("wins").then("probe"))
 
 
-def code_texts(packed: NDArray[np.int64], rules: Rules) -> pl.Series:
-    """Packed codes as text."""
-    symbols = rules.symbols.encode().ljust(256)
-    letters = np.frombuffer(
-        np.stack(list(unpack_all(packed, rules.pegs)), axis=1).tobytes().translate(symbols), np.uint8
-    )
-    return pl.Series(letters.reshape(-1, rules.pegs)).cast(pl.List(pl.UInt8)).cast(pl.Binary).cast(pl.String)
+def _joined(pieces: list[Any]) -> Nodes:
+    """Joins them as bytes, since np.concatenate would compare the record types of all the pieces in Python."""
+    return np.frombuffer(b"".join(pieces), NODE)
+
+
+def nodes_of(rows: pl.DataFrame, rules: Rules) -> Nodes:
+    """The records of a sound table's rows."""
+    nodes = np.empty(len(rows), NODE)
+    nodes["probe"], nodes["wins"] = pack_all(code_colors(rows["probe"], rules)), rows["secret"].is_not_null()
+    for name in ("pool_size", "largest_part", "blacks", "whites", "guess_count"):
+        nodes[name] = rows[name].fill_null(0)
+    return nodes
+
+
+def code_texts(codes: Colors, rules: Rules) -> pl.Series:
+    """Codes as text."""
+    letters = np.stack(list(codes), axis=1).tobytes().translate(rules.symbols.encode().ljust(256))
+    words = pl.Series(np.frombuffer(letters, np.uint8).reshape(-1, rules.pegs))
+    return words.cast(pl.List(pl.UInt8)).cast(pl.Binary).cast(pl.String)
+
+
+def code_colors(texts: pl.Series, rules: Rules) -> Colors:
+    """The codes that the texts spell."""
+    return letter_colors(texts.str.join().item().encode(), rules)
+
+
+def letter_colors(letters: bytes | bytearray, rules: Rules) -> Colors:
+    """The codes that the letters spell, end to end."""
+    colors = letters.translate(bytes.maketrans(rules.symbols.encode(), bytes(range(rules.colors))))
+    return np.ascontiguousarray(np.frombuffer(colors, np.uint8).reshape(-1, rules.pegs).T)

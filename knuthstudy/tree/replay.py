@@ -12,13 +12,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from knuthstudy.rules.game import Rules
-from knuthstudy.rules.scoring import Colors, Counts, all_codes, replies_to
+from knuthstudy.rules.scoring import Colors, all_codes, numbered, replies_to
+from knuthstudy.tree.memory import code_colors
 from knuthstudy.tree.paths import Rows, parent_rows
 
 PLAYED_AT_ONCE = 2**16  # enough to hide the cost of a NumPy call, few enough to stay in the cache
-NO_COLOR = 255
 
-Waiting = dict[tuple[int, int], list[Colors]]  # groups of codes, by the node and the reply's index that they gave
+Waiting = dict[tuple[int, int], list[Colors]]  # groups of codes, by the node and the reply's number that they gave
 
 
 class Replay:
@@ -26,12 +26,12 @@ class Replay:
 
     def __init__(self, rows: pl.DataFrame, old: int, rules: Rules, waiting: Waiting) -> None:
         self.rows, self.old, self.rules, self.waiting = rows, old, rules, waiting
-        self.nodes, self.depths = self.column("node"), self.column("guess_count")
+        self.nodes, self.depths = self.column("node"), self.column("guess_count").astype(np.uint8)
         self.parents = parent_rows(self.depths)
-        self.probes = _colors(rows["probe"], rules)
-        self.replies = self._index(self.column("blacks"), self.column("whites"))
-        self._winning = rules.pegs * (rules.pegs + 1)
-        self._slots, self._children = self._links()
+        self.probes = code_colors(rows["probe"], rules)
+        self.replies = numbered(self.column("blacks"), self.column("whites"), rules)
+        self._winning = rules.replies.index(rules.win)
+        self._offsets, self._children = self._links()
         self.pool_sizes, self.wins = np.zeros(len(rows), np.int64), np.zeros(len(rows), np.bool_)
         for secrets, at in _regrouped(self._arrivals()):
             self._play(secrets, at)
@@ -42,7 +42,7 @@ class Replay:
 
     def row_of(self, node: int) -> int:
         """A node's position among the rows."""
-        return int(self.nodes.searchsorted(np.uint32(node)))
+        return int(self.nodes.searchsorted(node))
 
     def largest_parts(self) -> NDArray[np.int64]:
         """The size of each probe's largest part, whether that part won, went on or waits."""
@@ -53,18 +53,14 @@ class Replay:
             largest[row] = max(largest[row], sum(group.shape[1] for group in groups))
         return largest
 
-    def _index(self, blacks: Counts, whites: Counts) -> Counts:
-        """One byte a reply, in order of (blacks, whites)."""
-        return blacks * np.uint8(self.rules.pegs + 1) + whites
-
     def _links(self) -> tuple[Rows, NDArray[np.int32]]:
-        """Tables in which `children[slots[row] + reply]` is the first row after that reply, or 0 for none."""
+        """Tables in which `children[offsets[row] + reply]` is the first row after that reply, or 0 for none."""
         has_children = np.append(self.depths[1:] > self.depths[:-1], False)
-        slots = np.cumsum(has_children) * has_children * (self._winning + 1)  # all leaves share slot 0
-        children = np.zeros(slots.max() + self._winning + 1, np.int32)
-        last_first = np.arange(len(slots) - 1, 0, -1)
-        children[(slots[self.parents] + self.replies)[last_first]] = last_first
-        return slots, children
+        offsets = np.cumsum(has_children) * has_children * (self._winning + 1)  # all leaves share offset 0
+        children = np.zeros(offsets.max() + self._winning + 1, np.int32)
+        last_first = np.arange(len(offsets) - 1, 0, -1)
+        children[(offsets[self.parents] + self.replies)[last_first]] = last_first
+        return offsets, children
 
     def _arrivals(self) -> Iterator[tuple[Colors, int]]:
         """Groups of codes that enter this batch, each with the row that it comes to."""
@@ -81,29 +77,22 @@ class Replay:
         """Plays codes on from their rows, until each is won or finds no next row in this batch."""
         while len(at):
             np.add.at(self.pool_sizes, at, 1)
-            replies = self._index(*replies_to(secrets, self.probes.take(at, axis=1)))
-            following = self._children.take(self._slots.take(at) + replies)
+            replies = numbered(*replies_to(secrets, self.probes.take(at, axis=1)), self.rules)
+            following = self._children.take(self._offsets.take(at) + replies)
             won, goes_on = replies == self._winning, following > 0
             self.wins[at.compress(won)] = True
             if len(stuck := np.flatnonzero(~(won | goes_on))):
-                self._hold(secrets, stuck, at[stuck] * 256 + replies[stuck])
+                self._hold(secrets, stuck, at[stuck] * len(self.rules.replies) + replies[stuck])
             going = np.flatnonzero(goes_on)
             secrets, at = secrets.take(going, axis=1), following.take(going).astype(np.intp)
 
     def _hold(self, secrets: Colors, stuck: Rows, parts: Rows) -> None:
-        """Sets the stuck codes aside by part, each part named by 256 times its row plus its reply."""
+        """Sets the stuck codes aside by part, the parts being numbered by row and then by reply."""
         lowest = parts.min()
         order = np.argsort((parts - lowest).astype(np.min_scalar_type(parts.max() - lowest)), kind="stable")
         for group in np.split(order, np.flatnonzero(np.diff(parts[order])) + 1):
-            row, reply = divmod(int(parts[group[0]]), 256)
+            row, reply = divmod(int(parts[group[0]]), len(self.rules.replies))
             self.waiting.setdefault((int(self.nodes[row]), reply), []).append(secrets.take(stuck[group], axis=1))
-
-
-def _colors(codes: pl.Series, rules: Rules) -> Colors:
-    """Texts of the right length as colours, with `NO_COLOR` for what is no symbol."""
-    table = bytes(rules.symbols.find(chr(byte)) & NO_COLOR for byte in range(256))
-    colors = codes.str.join().item().encode().translate(table)
-    return np.ascontiguousarray(np.frombuffer(colors, np.uint8).reshape(-1, rules.pegs).T)
 
 
 def _regrouped(arrivals: Iterator[tuple[Colors, int]]) -> Iterator[tuple[Colors, Rows]]:

@@ -10,19 +10,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
-from knuthstudy.errors import BadInput
+from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.rules.game import History, Reply, Rules
-from knuthstudy.rules.reading import read_code
+from knuthstudy.rules.reading import read_code, read_reply
 from knuthstudy.rules.replies import reply_to
-from knuthstudy.rules.strategy import Strategy
-from knuthstudy.tree import queries
+from knuthstudy.rules.strategy import MAX_GUESSES, Strategy
+from knuthstudy.tree import queries, sql
 from knuthstudy.tree.atomic import PathLike
-from knuthstudy.tree.file import FileTable, Origin, write_table
+from knuthstudy.tree.file import FileTable, Origin, incomplete, write_table
 from knuthstudy.tree.summary import summary_html
-from knuthstudy.tree.table import BATCH_ROWS, Node, Table
+from knuthstudy.tree.table import BATCH_ROWS, COLUMNS, NULLABLE, Node, Table
 
 if TYPE_CHECKING:
     from knuthstudy.rules.nodes import Nodes
+
+INDEXED_ROWS = BATCH_ROWS  # a tree with no more is walked in its `frame`, whatever its table
 
 
 class Step(NamedTuple):
@@ -138,15 +140,17 @@ class Tree:
     @cached_property
     def frame(self) -> pl.DataFrame:
         """The whole table, one row a node."""
-        return self._table.collect(self.scan())
+        return pl.concat(self.batches(), rechunk=True)
 
     def scan(self) -> pl.LazyFrame:
         """The table as the start of a lazy query, for trees too large for `frame`."""
         return self._table.scan()
 
-    def batches(self) -> Iterator[pl.DataFrame]:
-        """The table in order, at most 65,536 rows at a time."""
-        return self._table.batches()
+    def batches(self, *columns: str) -> Iterator[pl.DataFrame]:
+        """The table in order, or these columns of it, at most 65,536 rows at a time."""
+        if unknown := set(columns) - set(COLUMNS):
+            raise BadInput(f"There is no column {min(unknown)!r}. Choose from: {', '.join(COLUMNS)}.")
+        return self._table.batches(columns or COLUMNS)
 
     def guess_counts(self) -> pl.DataFrame:
         """Each `secret` and its `guess_count`, in code order."""
@@ -154,7 +158,10 @@ class Tree:
 
     def games(self) -> pl.DataFrame:
         """Each `secret` and its list of `probes`, which ends with the secret, in code order."""
-        return queries.in_code_order(queries.games(self.frame, self.max_guesses), self.rules).collect()
+        links = pl.concat(self.batches("node", "parent", "probe", "secret"), rechunk=True)
+        wins = queries.in_code_order(links.lazy().select("node", "secret").drop_nulls(), self.rules).collect()
+        probes = queries.probes_to(wins["node"], links, self.max_guesses)
+        return wins.select("secret", probes=pl.concat_list(probes).list.drop_nulls())
 
     def sql(self, query: str) -> pl.DataFrame:
         """The result of a Polars SQL query over the tables `tree` and `guess_counts`."""
@@ -162,8 +169,8 @@ class Tree:
 
     def sql_batches(self, query: str) -> Iterator[pl.DataFrame]:
         """The same result in pieces of bounded size. There is at least one, which may be empty."""
-        with queries.explaining_failure():
-            plan = queries.sql(self.scan(), query)
+        with sql.explaining_failure():
+            plan = sql.planned(self.scan(), query)
             batches = iter(plan.collect_batches(chunk_size=BATCH_ROWS))
             yield next(batches, pl.DataFrame(schema=plan.collect_schema()))
             yield from batches
@@ -173,9 +180,38 @@ class Tree:
         """The node of the first probe."""
         return self._table.root()
 
-    def child(self, node: Node, reply: Reply) -> Node | None:
-        """The node after a reply to this node's probe. None if the reply wins, or no code gives it."""
-        return self._table.child(node, reply)
+    def child(self, node: Node, reply: tuple[int, int] | str) -> Node | None:
+        """The node after a reply, `(1, 0)` or `"1,0"`, to this node's probe. None if it wins, or no code gives it."""
+        if reply not in self.rules.replies:
+            reply = read_reply(reply, None, self.rules)
+        if len(self) > INDEXED_ROWS:
+            return self._table.child(node, Reply._make(map(int, reply)))
+        row = self._children.get((node.node, *reply))
+        return None if row is None else Node._make(self.frame.row(row))
+
+    def pool(self, node: Node, limit: int | None = None) -> list[str]:
+        """The codes that fit at a node, in order: all of them, or the first `limit`."""
+        limit = node.pool_size if limit is None else limit
+        if len(self) > INDEXED_ROWS:
+            wins = queries.in_code_order(queries.wins_under(self.scan(), node.node, node.pool_size), self.rules)
+            return self._table.collect(wins.head(limit))["secret"].to_list()
+        secrets, ranks, firsts = self._pools
+        return secrets.gather(ranks.slice(firsts[node.node], node.pool_size).sort().head(limit)).to_list()
+
+    @cached_property
+    def _children(self) -> dict[tuple[Any, ...], int]:
+        """The row that follows each (parent, blacks, whites)."""
+        if any(column.has_nulls() for column in self.frame.drop(NULLABLE)):
+            raise incomplete(self.path)
+        links = (self.frame[name].to_list() for name in ("parent", "blacks", "whites"))
+        return dict(zip(zip(*links, strict=True), range(len(self)), strict=True))
+
+    @cached_property
+    def _pools(self) -> tuple[pl.Series, pl.Series, list[int]]:
+        """The secrets in code order, each one's place there in the order of the rows, and those won before each row."""
+        wins, secret = self.frame.drop_nulls("secret"), pl.col("secret")
+        order = wins.select(queries.in_plain_symbols(secret, self.rules).arg_sort()).to_series()
+        return wins["secret"].gather(order), order.arg_sort(), [0, *self.frame["secret"].cum_count().to_list()]
 
     def follow(self, history: History) -> Node | None:
         """The node that the turns lead to. None if they leave the tree, win, or fit no code."""
@@ -190,21 +226,25 @@ class Tree:
         """The game against one secret, turn by turn."""
         code, steps = read_code(secret, self.rules), list[Step]()
         node: Node | None = self.root
-        while node is not None:
+        while node is not None and len(steps) < MAX_GUESSES:
             reply = reply_to(code, read_code(node.probe, self.rules))
-            child = None if (won := reply.blacks == self.rules.pegs) else self.child(node, reply)
+            child = None if (won := reply == self.rules.win) else self.child(node, reply)
             left = child.pool_size if child else 1
             steps.append(Step(node.probe, reply, node.pool_size, node.largest_part, left, node.secret is not None))
             if won:
                 return steps
             node = child
-        raise BadInput(f"The tree has no game for {secret}. `knuthstudy verify` names its first wrong row.")
+        raise incomplete(self.path)
 
     def verify(self) -> None:
-        """Replays every secret and checks every column. Raises NoAnswer, naming the first wrong row."""
+        """Replays every secret, and checks every column and the strategy's limits, but no proof. Raises NoAnswer."""
         from knuthstudy.tree.verify import verify
 
-        verify(self.rules, self.batches())
+        verify(self.rules, self._table.batches(self._table.stored), self.strategy)
+        bound, total = self.origin.lower_bound, self.total_guesses
+        if bound is not None and (bound != total if self.proven else bound > total):
+            claim = "the least total is" if self.proven else "no total is below"
+            raise NoAnswer(f"The metadata is wrong: it says that {claim} {bound:,}, but the tree's total is {total:,}.")
 
     def save(self, path: PathLike) -> None:
         """Writes the tree as a Parquet file, which replaces any earlier one atomically."""

@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 
 from knuthstudy.errors import NoAnswer
 from knuthstudy.rules.game import Rules
-from knuthstudy.tree.paths import open_rows
-from knuthstudy.tree.replay import NO_COLOR, Replay, Waiting
-from knuthstudy.tree.table import SCHEMA, Node
+from knuthstudy.rules.replies import in_digits
+from knuthstudy.rules.scoring import Counts
+from knuthstudy.rules.strategy import MAX_GUESSES, Strategy
+from knuthstudy.tree.paths import open_rows, path_texts, subtree_figures
+from knuthstudy.tree.replay import Replay, Waiting
+from knuthstudy.tree.table import NULLABLE, is_code
 
 Flags = NDArray[np.bool_]  # one a row
 NOT_A_CODE = "its probe {probe!r} is not a code of this game"
@@ -24,24 +27,31 @@ class Fault(NamedTuple):
     message: str
 
 
-def verify(rules: Rules, batches: Iterable[pl.DataFrame]) -> None:
+def verify(rules: Rules, batches: Iterable[pl.DataFrame], strategy: Strategy | None = None) -> None:
     """Raises NoAnswer, naming the first wrong row, unless the rows win every code just as they say."""
     waiting: Waiting = {}
-    path, start = pl.DataFrame(schema=SCHEMA), 0
+    counts = np.zeros(rules.secret_count + 1, np.uint8)  # of the secrets won so far, as `subtree_figures` takes them
+    above, start, won = pl.DataFrame(), 0, 0  # `above` is the path to the batch
     for batch in batches:
-        rows = pl.concat([path, batch], rechunk=True)
-        fault = _first(_faults_of_form(rows, len(path), start, rules))
+        wins = pl.col("secret").is_not_null().cast(pl.Int64)
+        batch = batch.with_columns(won_before=won + wins.cum_sum() - wins)
+        rows = pl.concat([above, batch], rechunk=True) if start else batch.rechunk()
+        fault = _first(_faults_of_form(rows, len(above), start, rules, strategy or Strategy()))
         playable = rows.head(fault.position) if fault else rows
-        if len(playable) > len(path):
-            replay = Replay(playable, len(path), rules, waiting)
+        if len(playable) > len(above):
+            replay = Replay(playable, len(above), rules, waiting)
             fault = _first(_faults_of_play(replay)) or fault
-            path, start = playable[open_rows(replay.parents)], start + len(batch)
+        if not fault and "subtree_total" in rows.columns:
+            new = batch.drop_nulls("secret")["guess_count"]
+            counts[won : won + len(new)], won = new, won + len(new)
+            fault = _first(_faults_of_subtrees(replay, counts, won))
         if fault:
             raise NoAnswer(fault.message)
+        above, start = rows[open_rows(replay.parents)], start + len(batch)
     if start == 0:
         raise NoAnswer("Row 0 is missing: the tree has no rows.")
     if waiting:
-        raise NoAnswer(_unanswered(Node(*path.filter(node=min(waiting)[0]).row(0)), waiting, rules))
+        raise NoAnswer(_unanswered(replay, min(waiting)[0]))
 
 
 def _first(faults: Iterable[Fault]) -> Fault | None:
@@ -55,9 +65,10 @@ def _fault(rows: pl.DataFrame, position: int, number: int, reason: str, **found:
     return Fault(position, f"Row {number} is wrong: {reason.format(**columns, **found)}.")
 
 
-def _faults_of_form(rows: pl.DataFrame, old: int, start: int, rules: Rules) -> Iterator[Fault]:
+def _faults_of_form(rows: pl.DataFrame, old: int, start: int, rules: Rules, strategy: Strategy) -> Iterator[Fault]:
     """For each demand, the first row that fails it, after the `old` rows that lead to row `start`."""
-    demands = _demands(pl.int_range(pl.len()) + (start - old), rules)
+    number = pl.int_range(pl.len()) + (start - old)
+    demands = _demands(number, rules) | _limits(number, strategy)
     met = rows.lazy().select(demand.fill_null(False).alias(reason) for reason, demand in demands.items())
     for column in met.collect().slice(old):
         if not column.all():
@@ -67,34 +78,54 @@ def _faults_of_form(rows: pl.DataFrame, old: int, start: int, rules: Rules) -> I
 
 def _demands(number: pl.Expr, rules: Rules) -> dict[str, pl.Expr]:
     """What a row must meet before codes can be played through it, each under the reason for its failure."""
-    is_root, links, sizes = (number == 0, pl.col("parent", "blacks", "whites"), pl.col("pool_size", "largest_part"))
-    depth, blacks = pl.col("guess_count").cast(pl.Int16), pl.col("blacks").cast(pl.Int16)
+    is_root, links, depth = number == 0, pl.col("parent", "blacks", "whites"), pl.col("guess_count")
+    blacks, whites = pl.col("blacks"), pl.col("whites")
+    most_whites = {reply.blacks: reply.whites for reply in rules.replies if reply != rules.win}
     return {
         "it holds node {node}, so a row is missing, doubled or moved": pl.col("node") == number,
         "the root has no parent, blacks or whites": ~is_root | pl.all_horizontal(links.is_null()),
         "it lacks a parent, blacks or whites": is_root | pl.all_horizontal(links.is_not_null()),
-        "it lacks a pool_size or a largest_part": pl.all_horizontal(sizes.is_not_null()),
+        "it lacks a pool_size, a largest_part or a later column": pl.all_horizontal(
+            pl.exclude(*NULLABLE, "guess_count", "probe").is_not_null()
+        ),
         "the root's guess_count is 1, not {guess_count}": ~is_root | (depth == 1),
         "its guess_count, {guess_count}, cannot follow the row before": (
-            is_root | depth.is_between(2, depth.shift() + 1)
+            is_root | depth.is_between(2, (depth.shift() + 1).clip(upper_bound=MAX_GUESSES))
         ),
         "no game goes on after the reply {blacks},{whites}": (
-            is_root | (blacks < rules.pegs) & (blacks + pl.col("whites") <= rules.pegs)
+            is_root | whites.is_between(0, blacks.replace_strict(most_whites, default=-1))
         ),
-        NOT_A_CODE: pl.col("probe").str.len_bytes() == rules.pegs,
+        NOT_A_CODE: is_code(pl.col("probe"), rules),
         "its secret {secret!r} is not its probe {probe!r}": (pl.col("secret") == pl.col("probe")).fill_null(True),
     }
 
 
+def _limits(number: pl.Expr, strategy: Strategy) -> dict[str, pl.Expr]:
+    """The demands that the strategy's own settings make."""
+    limits = {}
+    if first := strategy.first:
+        limits[f"its probe is {{probe}}, but the strategy's first is {first}"] = (number > 0) | (
+            pl.col("probe") == first
+        )
+    if cap := strategy.max_guesses:
+        limits[f"it makes guess {{guess_count}}, but the strategy's max_guesses is {cap}"] = (
+            pl.col("guess_count") <= cap
+        )
+    if strategy.pool_only:
+        limits["its probe {probe} is not in its pool, but the strategy is pool_only"] = pl.col("secret").is_not_null()
+    return limits
+
+
 def _faults_of_play(replay: Replay) -> Iterator[Fault]:
     """For each check, the first row that differs from what the replay found."""
-    largest, has_secret = replay.largest_parts(), replay.rows["secret"].is_not_null().to_numpy()
+    rows, largest = replay.rows, replay.largest_parts()
+    has_secret = rows["secret"].is_not_null().to_numpy()
     checks = {
         "its parent is {parent}, but its place and its guess_count of {guess_count} put it under row {above}": (
             replay.column("parent") != replay.nodes[replay.parents]
         ),
         "its reply {blacks},{whites} is doubled or out of order under row {above}": _out_of_order(replay),
-        NOT_A_CODE: _illegal(replay),
+        NOT_A_CODE: _repeats_forbidden(replay),
         "no code reaches it{way}": replay.pool_sizes == 0,
         "its pool_size is {pool_size}, but the codes that reach it{way} number {reached}": (
             replay.column("pool_size") != replay.pool_sizes
@@ -105,14 +136,31 @@ def _faults_of_play(replay: Replay) -> Iterator[Fault]:
             replay.column("largest_part") != largest
         ),
     }
+    if "path" in rows.columns:
+        paths = path_texts(rows["probe"], replay.replies, replay.parents, replay.rules)
+        checks["its path {path!r} is not the turns that lead to it{way}"] = (rows["path"] != paths).to_numpy()
     for reason, wrong in checks.items():
         if wrong[replay.old :].any():
             row = replay.old + int(wrong[replay.old :].argmax())
-            node, above = Node(*replay.rows.row(row)), Node(*replay.rows.row(replay.parents[row]))
-            way = f" by the reply {node.blacks},{node.whites} to {above.probe} in row {above.node}" if row else ""
-            found = {"above": above.node, "way": way, "reached": replay.pool_sizes[row], "largest": largest[row]}
-            yield _fault(replay.rows, row, node.node, reason, **found)
+            node, above = replay.nodes[row], replay.nodes[replay.parents[row]]
+            reply, probe = in_digits(replay.rules.replies[replay.replies[row]]), rows["probe"][int(replay.parents[row])]
+            way = f" by the reply {reply} to {probe} in row {above}" if row else ""
+            yield _fault(
+                rows, row, node, reason, above=above, way=way, reached=replay.pool_sizes[row], largest=largest[row]
+            )
     yield from _missing_child(replay)
+
+
+def _faults_of_subtrees(replay: Replay, counts: Counts, won: int) -> Iterator[Fault]:
+    """The first wrong sum and maximum, of the rows whose secrets are all among the `won` so far."""
+    firsts = replay.column("won_before")
+    sizes = replay.column("pool_size")
+    if len(ended := np.flatnonzero(firsts + sizes <= won)):
+        figures: Iterable[NDArray[np.integer]] = subtree_figures(counts, firsts[ended], sizes[ended])
+        for name, found in zip(("subtree_total", "subtree_worst"), figures, strict=True):
+            for wrong in np.flatnonzero(replay.column(name)[ended] != found)[:1]:
+                reason = f"its {name} is {{{name}}}, but the games of its pool give {found[wrong]}"
+                yield _fault(replay.rows, int(ended[wrong]), replay.nodes[ended[wrong]], reason)
 
 
 def _out_of_order(replay: Replay) -> Flags:
@@ -124,12 +172,11 @@ def _out_of_order(replay: Replay) -> Flags:
     return wrong
 
 
-def _illegal(replay: Replay) -> Flags:
-    """Whether each row's probe has a foreign symbol, or a repeat that the rules forbid."""
-    wrong = replay.probes.max(axis=0) == NO_COLOR
-    if not replay.rules.repeats:
-        for position, color in enumerate(replay.probes):
-            wrong |= (replay.probes[:position] == color).any(axis=0)
+def _repeats_forbidden(replay: Replay) -> Flags:
+    """Whether each row's probe has a repeat that the rules forbid."""
+    wrong = np.zeros(len(replay.rows), np.bool_)
+    for position, color in enumerate(() if replay.rules.repeats else replay.probes):
+        wrong |= (replay.probes[:position] == color).any(axis=0)
     return wrong
 
 
@@ -139,14 +186,13 @@ def _missing_child(replay: Replay) -> Iterator[Fault]:
     if ended := [node for node, _ in replay.waiting if node not in still_open]:
         row = replay.row_of(min(ended))
         end = row + 1 + int((replay.depths[row + 1 :] <= replay.depths[row]).argmax())
-        yield Fault(end, _unanswered(Node(*replay.rows.row(row)), replay.waiting, replay.rules))
+        yield Fault(end, _unanswered(replay, min(ended)))
 
 
-def _unanswered(node: Node, waiting: Waiting, rules: Rules) -> str:
-    reply = min(reply for number, reply in waiting if number == node.node)
-    blacks, whites = divmod(reply, rules.pegs + 1)
-    secret = rules.text(tuple(waiting[node.node, reply][0][:, 0]))
+def _unanswered(replay: Replay, node: int) -> str:
+    rules, reply = replay.rules, min(reply for number, reply in replay.waiting if number == node)
+    secret, probe = rules.text(tuple(replay.waiting[node, reply][0][:, 0])), replay.rows["probe"][replay.row_of(node)]
     return (
-        f"Row {node.node} is wrong: the secret {secret} gives the reply {blacks},{whites} "
-        f"to its probe {node.probe}, and no row follows that reply."
+        f"Row {node} is wrong: the secret {secret} gives the reply {in_digits(rules.replies[reply])} "
+        f"to its probe {probe}, and no row follows that reply."
     )

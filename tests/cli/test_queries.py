@@ -1,11 +1,14 @@
 import csv
+import math
 import os
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import polars as pl
 import pytest
 
+import knuthstudy
 from knuthstudy.cli import queries
 from knuthstudy.tree import tree as tree_module
 
@@ -114,3 +117,22 @@ def test_ctrl_c_exits_with_130(cli, monkeypatch):
 
     monkeypatch.setattr(tree_module.Tree, "verify", interrupt)
     assert cli("verify") == (130, "", "")
+
+
+@pytest.mark.parametrize("columns", ["secret", "parent", "path", "*"])
+def test_csv_and_json_read_back_whole_by_the_documented_recipes(cli, naive_tree, columns):
+    naive_tree(3, "01E").save("zeros")  # such codes as 001 and 1E1 look like numbers
+    query, codes = f"SELECT {columns} FROM tree", ["probe", "secret", "path"]
+    expected = knuthstudy.load("zeros").sql(query)
+    for form in ("csv", "json"):
+        Path(form).write_text(cli(f"sql --tree zeros --format {form}", query).out)
+    assert pl.read_json("json", infer_schema_length=None).equals(expected)
+    assert pd.read_json("json", dtype=False).replace(math.nan, None).to_dict("records") == expected.to_dicts()
+    blank = expected.with_columns(pl.col(pl.String).replace("", None))  # CSV does not tell these two apart
+    assert pl.read_csv("csv", schema_overrides=dict.fromkeys(codes, pl.String), null_values="").equals(blank)
+    rows = pd.read_csv("csv", dtype=dict.fromkeys(codes, str), keep_default_na=False, na_values="")
+    assert rows.astype(object).replace(math.nan, None).to_dict("records") == blank.to_dicts()
+
+
+def test_a_name_that_is_no_home_folder_is_just_a_name(cli):
+    assert "There is no file ~nosuch.parquet" in cli("stats ~nosuch.parquet").refusal

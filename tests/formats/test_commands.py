@@ -1,4 +1,9 @@
 import json
+import shlex
+import signal
+import subprocess
+import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -54,5 +59,39 @@ def test_diff_exits_with_1_and_shows_both_probes(cli, saved):
     fork = found["forks"][0]
     lines = [line.split() for line in shown.out.splitlines()]
     assert (shown.status, found["same"]) == (1, False)
-    assert f"The trees part at {found['fork_count']} states." in shown.out
+    assert f"The trees differ at {found['fork_count']} states." in shown.out
     assert ["B", fork["b"]["probe"], *(str(fork["b"][key]) for key in list(fork["b"])[2:])] in lines
+
+
+@pytest.mark.parametrize("out", ["mine.parquet", "config.toml", "folder/", "s3://bucket/tree.txt"])
+def test_export_spoils_no_tree_or_config_and_makes_no_folder(cli, saved, out):
+    Path("config.toml").write_text("pegs = 3\ncolors = 4\n")
+    before = {path: path.is_file() and path.read_bytes() for path in Path().iterdir()}
+    assert f"{out}: " in cli(f"export --format games --out {out}").refusal
+    assert {path: path.is_file() and path.read_bytes() for path in Path().iterdir()} == before
+
+
+def shell(command, line):
+    done = subprocess.run(["sh", "-c", f"{shlex.join(command)} {line}"], capture_output=True, text=True)
+    return done.returncode, done.stderr
+
+
+def test_export_appends_to_standard_output_and_import_keeps_its_input(cli, saved, command):
+    Path("log").write_text("# earlier\n")
+    assert shell(command, f"export {saved} --format games --out /dev/stdout >> log")[0] == 0
+    assert Path("log").read_text() == (text := "# earlier\n" + cli(f"export {saved} --format games --out -").out)
+    for ending, message in [("log < log", "the file being read"), ("t <&-", "is closed"), ("- < log", "needs a file")]:
+        status, err = shell(command, f"import - --format games --pegs 3 --colors 4 --out {ending}")
+        assert (status, message in err, Path("log").read_text()) == (2, True, text)
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_ends_an_import_that_waits_for_its_input(command, number, status):
+    line = [*command, "import", "-", "--format", "games", "--out", "t"]
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # the tests may run where it is ignored
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, preexec_fn=heed) as process:
+        process.stdin.write(b"\n" * 2**20)  # more than a pipe holds, so this returns only once it is being read
+        time.sleep(0.2)
+        process.send_signal(number)
+        assert process.wait(30) == status
+    assert not list(Path().iterdir())

@@ -190,10 +190,10 @@ def test_labels_that_would_multiply_are_never_expanded():
 
 
 def test_a_short_text_for_a_huge_game_is_refused_at_once(monkeypatch):
-    monkeypatch.setattr("knuthstudy.formats.knuth_reader.BYTES_A_CODE", 2**20)
+    monkeypatch.setattr("knuthstudy.formats.importing.BYTES_PER_CODE", 2**20)
     with pytest.raises(BadInput, match="B of memory"):
         import_text(f"{2**28}(1111111)", "knuth", 7, 16)
-    with pytest.raises(BadInput, match="without the secret 1111112 and 268,435,454 more"):
+    with pytest.raises(BadInput, match="GB of memory"):
         import_text("1111111", "games", 7, 16)
 
 
@@ -216,3 +216,19 @@ def test_fuzzed_text_gives_a_verified_tree_or_names_a_line(naive_tree, format):
             faults.append(str(error))
     assert totals and faults
     assert all(re.fullmatch(r"line \d+: .{10,250}", fault) and fault.isprintable() for fault in faults)
+
+
+@pytest.mark.parametrize("format", ["knuth", "games"])
+def test_the_text_and_the_pools_may_be_cut_anywhere(naive_tree, monkeypatch, format):
+    monkeypatch.setattr("knuthstudy.formats.importing.BLOCK_BYTES", 101)
+    monkeypatch.setattr("knuthstudy.formats.dictation.MEMBERS_AT_ONCE", 5)
+    tree = naive_tree(3, "1234")
+    text = text_of(tree, format).replace("\n", "\r\n")
+    assert import_text(text.encode("utf-16"), format, 3, 4).frame.equals(tree.frame)
+    with pytest.raises(BadInput, match=f"line {len(text.splitlines()) + 1}: "):
+        import_text(text + "?", format, 3, 4)
+
+
+def test_repeats_may_be_put_back_into_a_named_game():
+    tree = import_text("10000 (0123)", "knuth", game="bulls-and-cows", no_repeats=False)
+    assert (tree.rules.repeats, tree.rules.secret_count) == (True, 10000)

@@ -5,6 +5,7 @@ import pytest
 
 import knuthstudy
 from knuthstudy.study import findings, report
+from knuthstudy.tree.file import Origin
 
 TITLE = '</title><img src=x onerror="document.body.remove()"> {{ 7*7 }} $\\x$ & é'
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -133,6 +134,16 @@ def test_only_an_unlimited_exact_search_is_called_the_optimum():
     compared = findings.comparisons(trees)
     assert "not proven optimal" in findings.ranking(compared[0])
     assert findings.against_optimum(trees[1], compared) == ""
+
+
+@pytest.mark.parametrize("origin", [Origin("v", False, 150), Origin()], ids=["stopped", "version 1"])
+def test_a_tree_without_a_proof_is_not_called_the_optimum(origin):
+    trees = [knuthstudy.build(3, 4), knuthstudy.build(3, 4, strategy="optimal")]
+    trees[1].origin = origin
+    compared = findings.comparisons(trees)
+    assert findings.against_optimum(trees[0], compared) == ""
+    assert "optimal (unproven)" in findings.ranking(compared[0]) and "not proven" in findings.ranking(compared[0])
+    assert ("No total can be below 150." in findings.ranking(compared[0])) == bool(origin.lower_bound)
 
 
 @pytest.mark.parametrize("game", [{"pegs": 1, "colors": 2}, {"pegs": 2, "colors": 35}, {"pegs": 6, "colors": 6}])

@@ -1,7 +1,9 @@
+from dataclasses import replace
 from pathlib import Path
 
 import naive
 import polars as pl
+import psutil
 import pytest
 
 import knuthstudy
@@ -110,3 +112,23 @@ def test_the_report_needs_its_extra_and_the_table_does_not(cli, monkeypatch):
     assert 'pip install ".[report]"' in study(cli, 'games = "2x2"', "").refusal
     assert study(cli, 'games = "2x2"', "--no-report --out elsewhere").status == 0
     assert sorted(path.name for path in Path("elsewhere").iterdir()) == ["knuth-2x2.parquet", "study.parquet"]
+
+
+@pytest.mark.parametrize("change", [{"search": None}, {"search": "another"}, {"finished": False}])
+def test_only_what_this_search_finished_is_reused(cli, change):
+    table, path = 'games = "2x3"\nstrategies = "optimal"', "outputs/optimal-2x3.parquet"
+    study(cli, table)
+    assert origins(study(cli, table)) == ["reused"]
+    tree = knuthstudy.load(path)
+    tree.origin = replace(tree.origin, **change)
+    tree.save(path)
+    assert origins(study(cli, table)) == ["built"]
+    least = naive.least_total(2, "123")
+    assert pl.read_parquet("outputs/study.parquet").select("proven", "lower_bound").rows() == [(True, least)]
+
+
+def test_a_study_holds_no_descriptor_for_a_tree(tmp_path, monkeypatch):
+    monkeypatch.setattr("knuthstudy.tree.file.HELD_BYTES", 0)
+    result = knuthstudy.run_study(tmp_path, report=False, games="1-2x2-6")
+    assert len(result.frame) == 10
+    assert [file for file in psutil.Process().open_files() if file.path.startswith(str(tmp_path))] == []

@@ -2,6 +2,7 @@ import itertools
 import json
 import os
 import resource
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,8 @@ import duckdb
 import naive
 import numpy as np
 import polars as pl
+import psutil
+import pyarrow.parquet as pq
 import pytest
 
 import knuthstudy
@@ -18,7 +21,7 @@ from knuthstudy.rules.game import Rules
 from knuthstudy.rules.nodes import NODE
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.tree.atomic import check_writable, replacing
-from knuthstudy.tree.file import default_path
+from knuthstudy.tree.file import Origin, default_path
 from knuthstudy.tree.table import BATCH_ROWS
 from knuthstudy.tree.tree import Tree
 
@@ -37,7 +40,7 @@ def header(path):
 
 def test_the_header_holds_the_settings_and_nothing_else(saved):
     assert header(saved) == {
-        "format_version": 1,
+        "format_version": 2,
         "rules": {"pegs": 4, "symbols": "123456", "repeats": True},
         "strategy": {"name": "knuth", "first": None, "pool_only": False, "max_guesses": None, "width": None},
         "origin": {"search": None, "finished": True, "lower_bound": None},
@@ -47,16 +50,48 @@ def test_the_header_holds_the_settings_and_nothing_else(saved):
 
 def test_duckdb_reads_the_file(saved):
     tree = duckdb.read_parquet(str(saved))
-    types = "UINTEGER UINTEGER UTINYINT UTINYINT UTINYINT VARCHAR VARCHAR UINTEGER UINTEGER"
-    assert " ".join(tree.columns) == "node parent blacks whites guess_count probe secret pool_size largest_part"
+    types = "BIGINT BIGINT BIGINT BIGINT BIGINT VARCHAR VARCHAR BIGINT BIGINT VARCHAR BIGINT BIGINT"
+    assert " ".join(tree.columns) == (
+        "node parent blacks whites guess_count probe secret pool_size largest_part path subtree_total subtree_worst"
+    )
     assert " ".join(map(str, tree.types)) == types
     assert tree.fetchall() == pl.read_parquet(saved).rows()
+
+
+def test_pyarrow_sees_the_metadata_and_keeps_it(saved, knuth_tree):
+    table = pq.read_table(saved)
+    assert json.loads(table.schema.metadata[b"knuthstudy"]) == header(saved)
+    pq.write_table(table.sort_by("path").sort_by("node"), saved)
+    assert knuthstudy.load(saved).frame.equals(knuth_tree.frame)
+
+
+def test_a_file_of_format_2_stays_readable():
+    tree, least = knuthstudy.load(ROOT / "tests/data/format-2.parquet"), 197
+    assert (tree.rules, tree.strategy) == (Rules(3, "RGBY0", False), Strategy("optimal", "0RG", True, 5))
+    assert (tree.total_guesses, tree.origin.lower_bound, tree.proven) == (least, least, True)
+    assert tree.frame["path"][1] == "0RG=0,1"
+    tree.verify()
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["stats {}", "verify {}", "trace RGB --tree {}", "sql 'SELECT * FROM tree' --tree {}", "next --tree {} 0RG=0,1"]
+    + [f"export {{}} --format {format}" for format in ("knuth", "games", "json", "dot")]
+    + ["diff {} ./{}"],
+)
+def test_every_command_reads_format_1_as_format_2(cli, line):
+    shutil.copy(ROOT / "tests/data/format-1.parquet", "t")
+    before = cli(line.replace("{}", "t"))
+    knuthstudy.load("t").save("t")
+    assert (header("t")["format_version"], before.status) == (2, 0)
+    assert cli(line.replace("{}", "t")) == before
 
 
 def test_a_file_of_format_1_stays_readable():
     tree = knuthstudy.load(ROOT / "tests/data/format-1.parquet")
     assert (tree.rules, tree.strategy) == (Rules(3, "RGBY0", False), Strategy("entropy", "0RG", True))
     assert tree.frame.rows() == naive.rows(3, "RGBY0", False, "entropy", True, "0RG")
+    assert tree.origin == Origin()
     tree.verify()
 
 
@@ -105,7 +140,34 @@ def test_odd_paths_work(knuth_tree, tmp_path, monkeypatch, name):
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == [tmp_path / name.removeprefix("~/")]
 
 
-def test_a_loaded_tree_outlives_its_file(saved, naive_tree):
+def test_a_large_tree_holds_no_descriptor_and_notices_another_file(saved, naive_tree, monkeypatch):
+    monkeypatch.setattr("knuthstudy.tree.file.HELD_BYTES", 0)
+    tree = knuthstudy.load(saved)
+    assert (tree.total_guesses, len(next(tree.batches())), tree.sql("SELECT max(node) FROM tree").item()) == (
+        5801,
+        1378,
+        1377,
+    )
+    assert str(saved) not in [file.path for file in psutil.Process().open_files()]
+    naive_tree(2, "123").save(saved)
+    for read in (tree.scan, tree.verify, tree.games, lambda: tree.sql("SELECT * FROM tree")):
+        with pytest.raises(BadInput, match="has changed since it was loaded"):
+            read()
+
+
+def test_a_sound_file_is_not_called_damaged_when_descriptors_run_out(saved, monkeypatch):
+    monkeypatch.setattr("knuthstudy.tree.file.HELD_BYTES", 0)
+    tree, limits = knuthstudy.load(saved), resource.getrlimit(resource.RLIMIT_NOFILE)
+    os.close(lowest := os.open(os.devnull, os.O_RDONLY))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (lowest, limits[1]))
+    try:
+        with pytest.raises(BadInput, match="Too many open files"):
+            tree.stats()
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+def test_a_small_tree_outlives_its_file(saved, naive_tree):
     tree = knuthstudy.load(saved)
     tree.save(saved)
     naive_tree(2, "123").save(saved)
@@ -128,13 +190,20 @@ BAD_FILES = {
     "cut short": (lambda path: path.write_bytes(path.read_bytes()[:-100]), "cut short"),
     "front lost": (lambda path: path.write_bytes(path.read_bytes()[5000:]), "damaged"),
     "foreign": (lambda path: pl.DataFrame({"a": [1]}).write_parquet(path), "not a tree"),
-    "newer": (rewritten(format_version=2, rules="4x6"), "format version 2.*Upgrade"),
+    "newer": (rewritten(format_version=3, rules="4x6"), "format version 3.*Upgrade"),
     "no version": (rewritten(format_version="one"), "damaged metadata"),
     "impossible rules": (rewritten(rules={"pegs": 40}), "damaged metadata"),
+    "later rules": (rewritten(rules={"pegs": 4, "joker": True}), "the setting `joker`.*Upgrade"),
+    "no such strategy": (rewritten(strategy={"name": "foo"}), "damaged metadata .There is no strategy 'foo'"),
+    "bad width": (rewritten(strategy={"name": "lookahead", "width": -5}), "damaged metadata .*not -5"),
+    "bad first": (rewritten(strategy={"first": "{9}"}), "damaged metadata"),
+    "bad bound": (rewritten(origin={"lower_bound": "low"}), "damaged metadata"),
+    "loop": (lambda path: path.unlink() or path.symlink_to(path), "Cannot read .*symbolic links"),
+    "huge count": (rewritten(lambda frame: frame.with_columns(pl.col("guess_count") * 2**40)), "not a complete tree"),
     "other rules": (rewritten(rules={"pegs": 4, "symbols": "1234567"}), "not a complete tree"),
     "column lost": (rewritten(lambda frame: frame.drop("secret")), "no String column `secret`"),
     "column added": (rewritten(lambda frame: frame.with_columns(x=1)), "only these columns"),
-    "wrong type": (rewritten(lambda frame: frame.cast({"node": pl.Int64})), "no UInt32 column `node`"),
+    "wrong type": (rewritten(lambda frame: frame.cast({"node": pl.UInt32})), "no Int64 column `node`"),
     "no rows": (rewritten(pl.DataFrame.clear), "not a complete tree"),
 }
 

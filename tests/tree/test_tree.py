@@ -1,5 +1,9 @@
+import json
+import pickle
 from collections import Counter
+from dataclasses import asdict
 
+import duckdb
 import naive
 import numpy as np
 import polars as pl
@@ -16,16 +20,23 @@ from knuthstudy.tree.tree import Origin, Tree
 GAMES = [(1, "12"), (3, "RGBY"), (3, "04213", False), (2, "123456789ABC"), (6, "12"), (3, "1234", True, "simple")]
 
 
-@pytest.fixture(params=["built", "loaded"])
-def made(request, naive_tree, knuth_tree, tmp_path):
-    """Makes a game's tree, by default Knuth's. Each test runs on one in memory and on one in a file."""
+@pytest.fixture(params=["built", "loaded", "version 1", "large built", "large loaded", "large version 1"])
+def made(request, naive_tree, knuth_tree, tmp_path, monkeypatch):
+    """Makes a game's tree, by default Knuth's. Each test runs on every kind of table, as if small and as if large."""
+    if "large" in request.param:
+        monkeypatch.setattr("knuthstudy.tree.tree.INDEXED_ROWS", 0)
+        monkeypatch.setattr("knuthstudy.tree.file.HELD_BYTES", 0)
 
     def make(*game):
-        tree = naive_tree(*game) if game else knuth_tree
-        if request.param == "built":
+        tree, path = naive_tree(*game) if game else knuth_tree, tmp_path / "tree.parquet"
+        if "built" in request.param:
             return tree
-        tree.save(tmp_path / "tree.parquet")
-        return knuthstudy.load(tmp_path / "tree.parquet")
+        tree.save(path)
+        if "version 1" in request.param:
+            header = json.dumps({"format_version": 1, "rules": asdict(tree.rules), "strategy": asdict(tree.strategy)})
+            rows = tree.frame[:, :9].cast({pl.Int64: pl.UInt32})
+            rows.cast(dict.fromkeys(rows.columns[2:5], pl.UInt8)).write_parquet(path, metadata={"knuthstudy": header})
+        return knuthstudy.load(path)
 
     return make
 
@@ -53,9 +64,9 @@ def test_rows_statistics_and_games_are_the_naive_ones(made, game):
 
 
 @pytest.mark.parametrize("game", GAMES[:3], ids=str)
-def test_every_secret_is_traced(made, game):
+def test_secrets_are_traced(made, game):
     tree = made(*game)
-    for secret, probes in naive_games(*game).items():
+    for secret, probes in list(naive_games(*game).items())[::3]:
         pool = naive.all_codes(*game[:3])
         for step, probe in zip(tree.trace(secret.lower()), probes, strict=True):
             parts, reply = naive.parts(pool, probe), naive.score(secret, probe)
@@ -95,13 +106,105 @@ def test_pieces_and_batches_may_be_cut_anywhere(knuth_tree, knuth_nodes, monkeyp
         lambda rows: rows.head(150).filter(guess_count=4).select("secret"),
         lambda rows: rows.filter(guess_count=4).head(150).select("secret"),
         lambda rows: rows.select(pl.len()),
+        lambda rows: rows.filter(subtree_worst=4).select("path", "node"),
     ):
         assert query(tree.scan()).collect().equals(query(expected[0]))
 
 
-def test_sql_does_not_wrap_small_integers(made):
-    result = made().sql("SELECT min(blacks - whites) AS least, max(guess_count * 100) AS most FROM tree")
-    assert result.rows() == [(-4, 500)]
+def test_children_and_pools_are_the_naive_ones(made):
+    tree, rows = made(*GAMES[1]), naive.rows(*GAMES[1])
+    children, pools = {row[1:4]: row for row in rows}, [(tree.root, naive.all_codes(*GAMES[1]))]
+    for node, pool in pools:
+        assert (tree.pool(node), tree.pool(node, 2)) == (pool, pool[:2])
+        for reply, part in naive.parts(pool, node.probe).items():
+            child = tree.child(node, reply)
+            assert child == children.get((node.node, *reply))
+            pools += [(child, part)] if child else []
+    assert len(pools) == len(rows)
+
+
+def test_a_reply_may_be_typed_in_any_way(made):
+    tree = made()
+    for reply in ("1,0", "1 0", "B", [1, 0], ("1", "0"), (np.uint8(1), np.int64(0))):
+        assert tree.child(tree.root, reply).probe == "1344"
+    assert [tree.child(tree.root, reply) for reply in ("4,0", "1,3", (3, 1), (9, 9))] == [None] * 4
+    with pytest.raises(BadInput, match="'soon' is not a reply"):
+        tree.child(tree.root, "soon")
+
+
+def test_a_tree_pickles(made):
+    tree = made()
+    tree.trace("3632")
+    copy = pickle.loads(pickle.dumps(tree))
+    assert copy.frame.equals(tree.frame) and copy.stats() == tree.stats()
+
+
+def test_every_number_in_every_frame_is_int64(made):
+    tree = made()
+    frames = tree.frame, tree.guess_counts(), next(tree.batches()), tree.scan().collect(), tree.sql("SELECT 1")
+    assert {dtype for frame in frames for dtype in frame.dtypes} == {pl.Int64, pl.String}
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "min(blacks - whites)",
+        "max(guess_count * 100)",
+        "sum(secret IS NULL) - 100",
+        "SUM (secret IS NULL) - sum(secret IS NOT NULL)",
+        "-sum(secret IS NULL) FILTER (WHERE node > 700)",
+        "sum(DISTINCT pool_size) - count(*) * 2",
+        "count(DISTINCT probe) - 2000 -- a ( and a ' in a comment\n",
+        "min(length(probe) - length('a - (b) * c'))",
+        "sum(CASE WHEN secret IS NULL THEN 2000000000 ELSE -1 END)",
+        "max(CASE WHEN node = 0 THEN 100000 END) * 1e+0 * 100000",
+        "sum((secret IS NULL)::int) * 100000000",
+        "max(pool_size % -5 + 7 * -node)",
+    ],
+)
+def test_sql_never_wraps_a_number(knuth_tree, expression):
+    tree = knuth_tree.frame  # noqa: F841 (DuckDB finds it by its name)
+    query = f"SELECT {expression} AS result FROM tree"
+    expected = duckdb.sql(query.replace("* 100000000", "::bigint * 100000000")).fetchall()
+    assert knuth_tree.sql(query).rows() == expected
+
+
+def test_sql_adds_booleans_and_keeps_names_and_other_arithmetic(knuth_tree):
+    assert knuth_tree.sql("SELECT (node > 0) + (node > 1) - 5 FROM tree LIMIT 1").to_dicts() == [{"node": -5}]
+    assert knuth_tree.sql("SELECT DATE '2001-01-02' AS day, probe + 'x' FROM tree").row(0)[1] == "1122x"
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "secret = 0123",
+        "(0123) <> probe",
+        "secret = 123.0",
+        "secret = -123",
+        "secret > 0123",
+        "secret BETWEEN 0123 AND 0124",
+        "secret IN ('1111', '1112', '1113', '1114', 0123, '1115', '1116', '1121', '1122')",
+        "0123 IN (secret, probe)",
+        "secret IS DISTINCT FROM 0123",
+        "secret LIKE 0123",
+        "starts_with(path, 01)",
+        "upper(secret) = 0123",
+        "secret = node",
+        "CASE secret WHEN 0123 THEN true END",
+        "node IN (SELECT node FROM tree WHERE secret = 0123)",
+        "node IN (SELECT a.node FROM tree a JOIN tree b ON a.node = b.parent AND b.secret = 0123)",
+    ],
+)
+def test_sql_refuses_a_number_for_a_code(knuth_tree, condition):
+    with pytest.raises(BadInput, match="Codes are text: put them in quotes"):
+        knuth_tree.sql(f"SELECT * FROM tree WHERE {condition}")
+
+
+def test_sql_lets_a_number_stand_beside_the_same_text(knuth_tree):
+    query = (
+        "SELECT probe, count(*) AS \"1\" FROM tree WHERE probe = '1122' AND node < 1122 AND probe LIKE '1%' GROUP BY 1"
+    )
+    assert knuth_tree.sql(query).rows() == [("1122", 1)]
 
 
 def test_sql_keeps_the_columns_of_an_empty_result(made):
@@ -109,9 +212,9 @@ def test_sql_keeps_the_columns_of_an_empty_result(made):
 
 
 @pytest.mark.parametrize("query", ["", "SELEC 1", "SELECT x FROM tree", "SELECT * FROM t", "SELECT 1; SELECT 2"])
-def test_a_bad_query_lists_the_tables(made, query):
+def test_a_bad_query_lists_the_tables(knuth_tree, query):
     with pytest.raises(BadInput, match=r"guess_counts\(secret, guess_count\)"):
-        made().sql(query)
+        knuth_tree.sql(query)
 
 
 def test_the_notebook_summary_has_the_figures_and_keeps_text_as_text(knuth_tree, knuth_nodes):

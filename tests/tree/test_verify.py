@@ -5,9 +5,11 @@ import naive
 import polars as pl
 import pytest
 
-from knuthstudy import NoAnswer
+from knuthstudy import NoAnswer, Tree
 from knuthstudy.rules.game import Rules
+from knuthstudy.rules.strategy import Strategy
 from knuthstudy.tree import replay
+from knuthstudy.tree.file import Origin
 from knuthstudy.tree.table import SCHEMA, Node
 from knuthstudy.tree.verify import verify
 
@@ -49,15 +51,18 @@ def test_any_sound_strategy_passes_and_no_prefix_of_it_does(naive_tree, monkeypa
 
 def test_a_probe_that_learns_nothing_is_still_a_strategy():
     rows = [(0, None, None, None, 1, "1", "1", 2, 1), (1, 0, 0, 0, 2, "1", None, 1, 1), (2, 1, 0, 0, 3, "2", "2", 1, 1)]
+    rows = [(*row, *more) for row, more in zip(rows, [("", 4, 3), ("1=0,0", 3, 3), ("1=0,0 1=0,0", 3, 3)], strict=True)]
     verify(Rules(1, "12"), [pl.DataFrame(rows, SCHEMA, orient="row")])
-    assert complaint([*rows, (3, 2, 0, 0, 4, "1", None, 0, 0)], Rules(1, "12")).startswith("Row 3 is wrong: no code")
+    assert complaint([*rows, (3, 2, 0, 0, 4, "1", None, 0, 0, "", 0, 0)], Rules(1, "12")).startswith(
+        "Row 3 is wrong: no code"
+    )
 
 
 @pytest.mark.parametrize("column", SCHEMA)
 def test_any_changed_cell_is_found_at_its_row(column):
     chance = random.Random(column)
     texts = [None, "", "12", "1234", "12x", "é1", "{x}", *naive.all_codes(3, "12345")[::16]]
-    numbers = [None, 0, 1, 2, 3, 4, 25, 255]
+    numbers = [None, 0, 1, 2, 3, 4, 25, 255, 256, -1, 2**32 + 1, 2**63 - 1, -(2**63)]
     for row in [ROWS[0], ROWS[-1], *chance.sample(ROWS, 25)]:
         others = [
             value for value in (texts if SCHEMA[column] == pl.String else numbers) if value != getattr(row, column)
@@ -103,3 +108,29 @@ def test_a_probe_may_not_repeat_a_colour_where_secrets_may_not():
 
 def test_no_rows_are_no_strategy():
     assert "no rows" in complaint([])
+
+
+@pytest.mark.parametrize("column", ["subtree_total", "subtree_worst"])
+def test_a_subtree_that_spans_batches_is_checked(column):
+    for row in (row for row in ROWS if row.pool_size > 20):
+        message = complaint(changed(row.node, **{column: getattr(row, column) + 1}), batch_rows=20)
+        assert message.startswith(f"Row {row.node} is wrong: its {column} is")
+
+
+@pytest.mark.parametrize(
+    ("strategy", "origin", "fault"),
+    [
+        (Strategy("optimal", "1122", max_guesses=5), Origin("v", False, 5625), None),
+        (Strategy("optimal"), Origin("v", True, 5801), None),
+        (Strategy("optimal", max_guesses=4), Origin(), "makes guess 5, but the strategy's max_guesses is 4"),
+        (Strategy(first="1123"), Origin(), "Row 0 is wrong: its probe is 1122, but the strategy's first is 1123"),
+        (Strategy(pool_only=True), Origin(), "is not in its pool, but the strategy is pool_only"),
+        (Strategy("optimal"), Origin("v", False, 5802), "no total is below 5,802, but the tree's total is 5,801"),
+        (Strategy("optimal"), Origin("v", True, 5625), "the least total is 5,625, but the tree's total is 5,801"),
+    ],
+)
+def test_a_tree_must_keep_what_its_labels_say(knuth_nodes, cli, strategy, origin, fault):
+    Tree.from_nodes(Rules(), strategy, [knuth_nodes], origin=origin).save("tree")
+    status, out, err = cli("verify tree")
+    assert (status, (fault or "") in err) == (1 if fault else 0, True)
+    assert ("Not checked: that the total is optimal" in out) == (not fault)

@@ -1,0 +1,105 @@
+"""Making a tree from the probes that a text dictates, one guess at a time for many pools at once."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knuthstudy.rules.game import Rules
+from knuthstudy.rules.nodes import NODE, Nodes
+from knuthstudy.rules.packing import pack_all
+from knuthstudy.rules.scoring import Colors, numbered, replies_to
+
+Integers = NDArray[np.integer]
+MEMBERS_AT_ONCE = 2**15
+
+
+class Pools(NamedTuple):
+    """Pools that follow one another in the tree, after the same number of guesses."""
+
+    guesses: int
+    members: Integers  # places among the secrets: pool after pool, each in that order
+    sizes: Integers
+    replies: Integers  # the number of the reply that leads to each pool
+    firsts: Integers  # the secrets that come before each pool's, depth first
+    bookmarks: Integers  # where the text has got to, for each pool
+
+    @property
+    def leaders(self) -> Integers:
+        """The first member of each pool."""
+        return self.members[_starts(self.sizes)]
+
+
+class Dictation(Protocol):
+    """A strategy as a text gives it. Either method may find a fault in the text."""
+
+    secrets: Colors
+
+    def probes(self, pools: Pools) -> Colors:
+        """What to play in each pool."""
+
+    def bookmarks(self, pools: Pools, parts: Integers) -> Integers:
+        """Where the text goes on, by pool and reply, given the size of the part for each."""
+
+
+def dictated(text: Dictation, rules: Rules) -> Iterator[Nodes]:
+    """The tree in pieces, depth first. Only so many members are worked on at once, which bounds the memory."""
+    count, zero = text.secrets.shape[1], np.zeros(1, np.intp)
+    stack = [Pools(0, np.arange(count, dtype=np.uint32), np.array([count]), zero, zero, zero)]
+    while stack:
+        pools = stack.pop()
+        if len(pools.members) <= MEMBERS_AT_ONCE:
+            yield _subtrees(pools, text, rules)
+        elif len(pools.sizes) > 1:
+            stack += reversed(_halves(pools))
+        else:
+            node, pools = _played(pools, text, rules)
+            stack.append(pools)
+            yield node
+
+
+def _halves(pools: Pools) -> list[Pools]:
+    half = len(pools.sizes) // 2
+    members = np.split(pools.members, [pools.sizes[:half].sum()])
+    others = (np.split(column, [half]) for column in (pools.sizes, pools.replies, pools.firsts, pools.bookmarks))
+    return [Pools(pools.guesses, *columns) for columns in zip(members, *others, strict=True)]
+
+
+def _subtrees(pools: Pools, text: Dictation, rules: Rules) -> Nodes:
+    """All the nodes from these pools on. A stable sort keeps a node ahead of its first child."""
+    levels, firsts = [], []
+    while len(pools.sizes):
+        firsts.append(pools.firsts)
+        nodes, pools = _played(pools, text, rules)
+        levels.append(nodes)
+    return np.concatenate(levels).take(np.argsort(np.concatenate(firsts), kind="stable"))
+
+
+def _played(pools: Pools, text: Dictation, rules: Rules) -> tuple[Nodes, Pools]:
+    """Each pool's node, and the parts that do not win."""
+    probes, width, win = text.probes(pools), len(rules.replies), rules.replies.index(rules.win)
+    members, parts = _split(pools, probes, text.secrets, rules)
+    nodes = np.empty(len(parts), NODE)
+    nodes["probe"], nodes["pool_size"], nodes["guess_count"] = pack_all(probes), pools.sizes, pools.guesses + 1
+    nodes["blacks"], nodes["whites"] = np.array(rules.replies)[pools.replies].T
+    nodes["largest_part"], nodes["wins"] = parts.max(axis=1), parts[:, win]
+
+    cells = np.flatnonzero(parts)
+    sizes, (pool, reply) = parts.take(cells), np.divmod(cells, width)
+    firsts = (pools.firsts - _starts(pools.sizes))[pool] + _starts(sizes)
+    columns, goes_on = (sizes, reply, firsts, text.bookmarks(pools, parts)[pool, reply]), reply != win
+    return nodes, Pools(pools.guesses + 1, members[goes_on.repeat(sizes)], *(column[goes_on] for column in columns))
+
+
+def _split(pools: Pools, probes: Colors, secrets: Colors, rules: Rules) -> tuple[Integers, Integers]:
+    """The members sorted into parts, and the parts' sizes by pool and reply."""
+    width, count = len(rules.replies), len(pools.sizes)
+    cells = np.arange(0, count * width, width, dtype=np.min_scalar_type(count * width)).repeat(pools.sizes)
+    cells += numbered(*replies_to(secrets.take(pools.members, axis=1), probes.repeat(pools.sizes, axis=1)), rules)
+    sizes = np.bincount(cells, minlength=count * width).reshape(count, width)
+    return pools.members[np.argsort(cells, kind="stable")], sizes
+
+
+def _starts(sizes: Integers) -> Integers:
+    return np.cumsum(sizes) - sizes

@@ -1,0 +1,84 @@
+"""Users' SQL, guarded against two habits of Polars: narrow integers wrap around, and numbers pass for text."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import polars as pl
+
+from knuthstudy.errors import BadInput
+from knuthstudy.tree.queries import guess_counts
+from knuthstudy.tree.table import POLARS_ERRORS, SCHEMA
+
+NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+QUOTED = r"""[eE]'(?:\\.|[^'])*'|(?:'[^']*')+|(?:"[^"]*")+|`[^`]*`|\$\$(?s:.*?)\$\$"""
+TOKEN = re.compile(rf"""{QUOTED}|--.*|/\*(?s:.*?)\*/|->|{NUMBER}(?!\w)|\w+|\S""")
+# After one of these words a sign or a star is no arithmetic.
+BEFORE_OPERAND = r"select|distinct|all|where|having|qualify|on|by|and|or|not|case|when|then|else|between|from"
+OPERAND_END = re.compile(rf"""(?!(?:{BEFORE_OPERAND})$)[\w)\]"`].*|{NUMBER}""", re.IGNORECASE)
+WIDER = "* CAST(1 AS BIGINT)"  # makes an Int64 of a boolean or a narrow integer, and keeps any other number
+NARROW = (pl.Int8, pl.Int16, pl.Int32, pl.UInt8, pl.UInt16, pl.UInt32)
+MARK = "918273645"
+QUOTE_CODES = "Codes are text: put them in quotes, as in secret = '0123'."
+
+
+def planned(rows: pl.LazyFrame, query: str) -> pl.LazyFrame:
+    """The plan of a query over the tables `tree` and `guess_counts`."""
+    context = pl.SQLContext(tree=rows, guess_counts=guess_counts(rows))
+    plan, tokens = (
+        context.execute(query),
+        [found for found in TOKEN.finditer(query) if found[0][:2] not in ("--", "/*")],
+    )
+    names = plan.collect_schema().names()
+    if number := _number_as_text(context, query, tokens):
+        raise BadInput(f"The query uses the number {number} as text, which would drop a leading zero. {QUOTE_CODES}")
+    with suppress(*POLARS_ERRORS):  # arithmetic on what is no number, such as a date, is left as it is
+        wide = context.execute(_widened(query, tokens))
+        plan = wide.rename(dict(zip(wide.collect_schema(), names, strict=True)))
+    return plan.cast(dict.fromkeys(NARROW, pl.Int64) | {pl.Binary: pl.String})  # Polars panics on bytes as JSON
+
+
+def _widened(query: str, tokens: list[re.Match[str]]) -> str:
+    """The query with `WIDER` applied to what is summed, and to the left side of each +, - and *."""
+    words = [token[0].lower() for token in tokens]
+    added: list[tuple[int, str]] = []
+    in_sum: list[bool] = []  # for each open bracket
+    for place, (before, word) in enumerate(zip(["", *words], words, strict=False)):
+        if word in ("+", "-", "*") and OPERAND_END.fullmatch(before):
+            added.append((tokens[place].start(), f" {WIDER} "))
+        elif word == "(":
+            in_sum.append(before == "sum")
+            if before == "sum":
+                added.append((tokens[place + (words[place + 1] in ("distinct", "all"))].end(), " ("))
+        elif word == ")" and in_sum and in_sum.pop():
+            added.append((tokens[place].start(), f") {WIDER}"))
+    for position, text in reversed(added):
+        query = query[:position] + text + query[position:]
+    return query
+
+
+def _number_as_text(context: pl.SQLContext, query: str, tokens: list[re.Match[str]]) -> str | None:
+    """A number that Polars turns into text: a mark put in its place shows in the plan in quotes."""
+
+    def quoted(query: str) -> set[float]:
+        with suppress(*POLARS_ERRORS), pl.Config(fmt_table_cell_list_len=-1):
+            return {*map(float, re.findall(rf'"-?({NUMBER})"', context.execute(query).explain(optimized=False)))}
+        return set()
+
+    suspects = quoted(query)
+    for token in (token for token in tokens if re.fullmatch(NUMBER, token[0]) and float(token[0]) in suspects):
+        if float(MARK) in quoted(query[: token.start()] + MARK + query[token.end() :]):
+            return token[0]
+    return None
+
+
+@contextmanager
+def explaining_failure() -> Iterator[None]:
+    """Turns the failure of a user's query into its reason, and the names that a query may use."""
+    try:
+        yield
+    except (*POLARS_ERRORS, FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        reason = str(error).strip().partition("\n")[0].split("; valid columns")[0].rstrip(".")
+        mixes_types = re.search(r"\bstr(ing)?\b", reason, re.I) and re.search(r"numeric|[iI](nt)?(32|64)|int:", reason)
+        tables = f"The tables are tree({', '.join(SCHEMA)}) and guess_counts(secret, guess_count)."
+        raise BadInput(f"The query failed: {reason}.\n{QUOTE_CODES if mixes_types else tables}") from error
