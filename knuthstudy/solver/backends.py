@@ -1,18 +1,19 @@
 """Choosing a run's workers, and running tasks on a joblib backend."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from itertools import count as numbers
 from queue import SimpleQueue
 from typing import Any
 
 import joblib
-import numpy as np
 
+from knuthstudy.kernels.version import SEARCH_VERSION
+from knuthstudy.solver.cluster import Cluster, connected
 from knuthstudy.solver.run import Run, Watcher
-from knuthstudy.solver.workers import Stop, TaskFunction, Workers
+from knuthstudy.solver.workers import Stop, TaskFunction, Workers, run_as_version
 
 _usable_cores = cache(joblib.cpu_count)
 
@@ -21,25 +22,31 @@ _usable_cores = cache(joblib.cpu_count)
 def workers_for(run: Run) -> Iterator[Workers]:
     """The run's workers: its Dask cluster, the backend of an outer `joblib.parallel_config`, or threads."""
     backend, jobs = _chosen(run)
-    if run.scheduler is not None or hasattr(backend, "client"):
-        from knuthstudy.solver.cluster import Cluster, connected
-
-        with connected(run.scheduler or backend.client) as client, Cluster(client, run.watcher) as workers:
+    if run.scheduler is not None:
+        with connected(run.scheduler) as client, Cluster(client, run.watcher) as workers:
             yield workers
-    elif backend is None or backend.__class__.__name__ in ("ThreadingBackend", "SequentialBackend"):
-        with Workers(thread_count(run), run.watcher) as workers:
-            yield workers
+        return
+    # joblib's own Dask backend waits for ever on a task that the cluster gives up, and counts the workers only once.
+    if hasattr(client := getattr(backend, "client", None), "get_executor"):
+        chosen: Workers = Cluster(client, run.watcher)
+    elif _is_a(backend, "NoneType", "ThreadingBackend", "SequentialBackend"):
+        chosen = Workers(thread_count(run), run.watcher)
     else:
-        with Backend(backend, jobs, run.watcher) as workers:
-            yield workers
+        chosen = Backend(backend, jobs, run.watcher)
+    with chosen:
+        yield chosen
 
 
 def thread_count(run: Run) -> int:
     """The number of threads for a run on this machine."""
     backend, jobs = _chosen(run)
-    if backend is not None and joblib.effective_n_jobs(2) == 1:
+    if _is_a(backend, "SequentialBackend"):
         return 1
     return jobs if jobs > 0 else max(1, _usable_cores() + 1 + jobs)
+
+
+def _is_a(backend: Any, *names: str) -> bool:
+    return type(backend).__name__ in names  # joblib does not export its backends
 
 
 def _chosen(run: Run) -> tuple[Any, int]:
@@ -53,12 +60,12 @@ def _chosen(run: Run) -> tuple[Any, int]:
 class Backend(Workers):
     """The workers of a joblib backend. `joblib.Parallel` ends when it finds no task waiting, and is then called again.
 
-    joblib cannot reach a running task, so one that is stopped runs to its end.
+    joblib cannot reach a task in another process, so one that is abandoned there runs to its end.
     """
 
     def __init__(self, backend: Any, jobs: int, watcher: Watcher) -> None:
         super().__init__(joblib.effective_n_jobs(jobs), watcher)
-        forks = type(backend).__name__ == "MultiprocessingBackend"  # which is not safe once Polars is loaded
+        forks = _is_a(backend, "MultiprocessingBackend")  # which is not safe once Polars is loaded
         self._parallel = joblib.Parallel(
             jobs,
             "loky" if forks else backend,
@@ -66,10 +73,10 @@ class Backend(Workers):
             batch_size=1,
             pre_dispatch="n_jobs",
         )
-        self._waiting: SimpleQueue[tuple[int, TaskFunction, Any]] = SimpleQueue()
+        self._waiting: SimpleQueue[tuple[int, Callable[[], Any]]] = SimpleQueue()
         self._futures: dict[int, Future[Any]] = {}
         self._numbers = numbers()
-        self._start_thread(self._serve)
+        self._keep_serving(1)
 
     def _capacity(self) -> int:
         return 3 * self.count  # joblib takes as many tasks at a time as it has workers
@@ -77,7 +84,7 @@ class Backend(Workers):
     def _submit(self, function: TaskFunction, task: Any, stop: Stop) -> Future[Any]:
         number = next(self._numbers)
         future = self._futures[number] = Future()
-        self._waiting.put((number, function, task))
+        self._waiting.put((number, partial(run_as_version, SEARCH_VERSION, function, task, stop)))
         self._calls.put(self._run_waiting)
         return future
 
@@ -89,16 +96,15 @@ class Backend(Workers):
             for number, result in self._parallel(self._taken()) if not self._waiting.empty() else ():
                 self._futures.pop(number, Future()).set_result(result)
         except BaseException as error:
-            for future in list(self._futures.values()):
-                future.set_exception(error)
-            self._futures.clear()
+            for number in list(self._futures):
+                self._futures.pop(number, Future()).set_exception(error)
 
     def _taken(self) -> Iterator[Any]:
         while not self._waiting.empty():
-            number, function, task = self._waiting.get()
+            number, call = self._waiting.get()
             if number in self._futures:
-                yield joblib.delayed(_numbered)(number, function, task)
+                yield joblib.delayed(_numbered)(number, call)
 
 
-def _numbered(number: int, function: TaskFunction, task: Any) -> tuple[int, Any]:
-    return number, function(task, np.zeros(1, np.uint8))
+def _numbered(number: int, call: Callable[[], Any]) -> tuple[int, Any]:
+    return number, call()

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
+from knuthstudy.kernels.version import SEARCH_VERSION
 from knuthstudy.keywords import grouped
 from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import GameKeywords, Rules, make_rules
@@ -12,7 +13,7 @@ from knuthstudy.solver.backends import workers_for
 from knuthstudy.solver.checkpoint import Checkpoint, checkpoint_beside
 from knuthstudy.solver.run import BuildRunKeywords, Run, make_run
 from knuthstudy.solver.splitting import LEAST_GRAIN, Subtrees, in_order
-from knuthstudy.solver.tasks import VERSION, Job
+from knuthstudy.solver.tasks import Job
 from knuthstudy.tree.atomic import PathLike, check_writable
 from knuthstudy.tree.tree import Origin, Tree
 
@@ -64,4 +65,4 @@ def build_tree(
         "probes_excluded": sum(result.effort.excluded for result in results.values()),
         "search_seconds": workers.seconds,
     }
-    return Tree.from_nodes(rules, strategy, pieces, effort, Origin(VERSION))
+    return Tree.from_nodes(rules, strategy, pieces, effort, Origin(SEARCH_VERSION))

@@ -1,11 +1,14 @@
 """The workers of a Dask cluster. They come and go, and any of them may be unable to run our tasks."""
 
+import logging
 import pkgutil
 import time
 import uuid
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,29 +16,38 @@ import numpy as np
 from knuthstudy.errors import BadInput
 from knuthstudy.kernels.version import SEARCH_VERSION
 from knuthstudy.solver.run import Watcher
-from knuthstudy.solver.workers import Stop, TaskFunction, Workers
+from knuthstudy.solver.workers import Stop, TaskFunction, Workers, run_as_version, settle
+from knuthstudy.wording import setting
 
-PATIENCE = 5  # seconds to wait for the scheduler, and then for its first worker
+PATIENCE = 5  # seconds to wait for the scheduler, and for a first worker
 COUNT_SECONDS = 0.5  # between counts of the workers
+FETCHERS = 8  # threads that fetch results
 _stops: dict[str, Stop] = {}  # in a worker's process: the stop flag of each run
 
 
 @contextmanager
-def connected(scheduler: Any) -> Iterator[Any]:
-    """A client of the scheduler at an address, or the client that is given."""
-    if not isinstance(scheduler, str):
-        yield scheduler
-        return
+def connected(address: str) -> Iterator[Any]:
+    """A client of the scheduler at the address. It is kept quiet, since each fault gets a message of ours."""
     try:
         from distributed import Client
     except ImportError as error:
-        raise BadInput('A cluster needs Dask. In the project folder, run: pip install ".[cluster]"') from error
-    try:
-        client = Client(scheduler, timeout=PATIENCE, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise BadInput(f"No Dask scheduler answers at {scheduler}. Check the address, or start one.") from error
-    with client:
-        yield client
+        raise BadInput(
+            f'{setting("scheduler")} needs Dask. In the project folder, run: pip install ".[cluster]"'
+        ) from error
+    with ExitStack() as stack:
+        stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", module="distributed")
+        for logger in map(logging.getLogger, ("distributed.client", "distributed.batched", "tornado.general")):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
+        try:
+            client = Client(address, timeout=PATIENCE, set_as_default=False)
+        except Exception as error:  # faults of TLS come as several kinds
+            raise BadInput(
+                f"No Dask scheduler answers at {address} ({_brief(error)}).\n"
+                "Check the address, that it is running, and that both ends have the same TLS settings."
+            ) from error
+        yield stack.enter_context(client)
 
 
 class Cluster(Workers):
@@ -46,65 +58,104 @@ class Cluster(Workers):
     def __init__(self, client: Any, watcher: Watcher) -> None:
         super().__init__(1, watcher)
         self._client, self._address = client, client.scheduler.address
-        self._executor, self._run = client.get_executor(pure=False), uuid.uuid4().hex
-        self._known: set[str] = set()
-        try:
-            client.wait_for_workers(1, timeout=PATIENCE)
-        except TimeoutError as error:
-            raise BadInput(
-                f"The scheduler at {self._address} has no workers. Start some: dask worker {self._address}"
-            ) from error
-        self._count_workers()
+        self._run = uuid.uuid4().hex
+        self._witness = client.submit(int, pure=False)  # a restart shows only as the cancelling of futures
+        self._checked: set[str] = set()
+        self._empty_counts = 0
+        with self._reporting():
+            with suppress(TimeoutError):
+                client.wait_for_workers(1, timeout=PATIENCE)
+            self._count_workers()
+        if self._empty_counts:
+            raise BadInput(f"The scheduler at {self._address} has no workers. Start some with `dask worker`.")
 
     def _capacity(self) -> int:
-        if self._client.status != "running":
-            raise BadInput(f"Lost the Dask scheduler at {self._address}. Start it, and run the build again.")
         if time.monotonic() > self._counted + COUNT_SECONDS:
-            with suppress(OSError):  # a lost scheduler soon shows in the client's status
-                self._count_workers()
+            self._count_workers()
         return self.count + max(1, self.count // 4)  # a few wait at the cluster, so that no worker waits for us
 
     def _submit(self, function: TaskFunction, task: Any, stop: Stop) -> Future[Any]:
-        return self._executor.submit(_run_task, self._run, function, task)
+        future: Future[Any] = Future()
+        with self._reporting():  # Dask's own executor never answers if a result is lost while it is being fetched
+            remote = self._client.submit(_run_task, SEARCH_VERSION, self._run, function, task, pure=False)
+            remote.add_done_callback(lambda _: self._calls.put(partial(settle, future, remote.result)))
+        self._keep_serving(FETCHERS)
+        return future
 
     def _result(self, future: Future[Any]) -> Any:
-        from distributed import KilledWorker
-
-        try:
+        if (error := future.exception()) is None or isinstance(error, BadInput):
             return future.result()
-        except (CancelledError, KilledWorker) as error:
-            self._capacity()
-            raise BadInput("The cluster gave up on a task. See the workers' logs, and run the build again.") from error
+        if isinstance(error, CancelledError):
+            raise self._lost() from error
+        self._count_workers()  # a lost scheduler, or a newcomer that cannot run our tasks, has a better message
+        raise BadInput(
+            f"The cluster gave up on a task ({_brief(error)}).\nSee the workers' logs, and run the build again."
+        ) from error
 
     def _abandon(self, futures: list[Future[Any]]) -> None:
-        if futures and self._client.status == "running":
-            with suppress(OSError):
-                self._client.run(_stop, self._run, workers=list(self._known), on_error="ignore")
+        if futures:
+            with suppress(BadInput), self._reporting():
+                self._client.run(_stop, self._run, on_error="ignore")
         self._run = uuid.uuid4().hex
 
     def _count_workers(self) -> None:
-        threads = self._client.nthreads()
-        if new := threads.keys() - self._known:
-            self._check(list(new))
-        if self._known and not threads:
-            self.watcher.note(f"No workers are left. Waiting for some: dask worker {self._address}")
-        self._known, self.count, self._counted = set(threads), max(1, sum(threads.values())), time.monotonic()
+        with self._reporting():
+            threads = self._client.nthreads()
+            self._checked &= threads.keys()
+            if newcomers := threads.keys() - self._checked:
+                self._check(newcomers)
+        self.count, self._counted = max(1, sum(threads.values())), time.monotonic()
+        self._empty_counts = 0 if threads else self._empty_counts + 1
+        if self._empty_counts == 3:  # not at once, since a cluster that is closing sheds its workers first
+            self.watcher.note(f"No workers are left at {self._address}. Waiting for some.")
 
-    def _check(self, workers: list[str]) -> None:
-        versions = self._client.run(
-            pkgutil.resolve_name, "knuthstudy.kernels.version:SEARCH_VERSION", workers=workers, on_error="return"
-        )
-        for worker, version in versions.items():
-            if version != SEARCH_VERSION and not isinstance(version, OSError):
-                found = version if isinstance(version, str) else "missing"
-                raise BadInput(
-                    f"knuthstudy is {found} on the worker {worker}, and {SEARCH_VERSION} here. Install the same."
-                )
+    def _check(self, workers: set[str]) -> None:
+        """Refuses a worker with another Python or search. It sends no code, which would crash such a worker."""
+        versions = self._client.get_versions()
+        here = _python(versions["client"])
+        for worker in workers & versions["workers"].keys():
+            if (there := _python(versions["workers"][worker])) != here:
+                raise BadInput(f"Python is {there} on the worker {worker}, and {here} here. Use the same on all.")
+        name = "knuthstudy.kernels.version:SEARCH_VERSION"
+        for worker, found in self._client.run(
+            pkgutil.resolve_name, name, workers=[*workers], on_error="return"
+        ).items():
+            if found == SEARCH_VERSION:
+                self._checked.add(worker)
+            elif not isinstance(found, OSError):  # which means that the worker has left
+                state = f"has the search version {found}" if isinstance(found, str) else "is missing or old"
+                raise BadInput(f"knuthstudy {state} on the worker {worker}. Install the same version on all.")
+
+    def _lost(self) -> BadInput:
+        return BadInput(f"Lost the Dask scheduler at {self._address}: it stopped or restarted. Run the build again.")
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        if self._client.status != "running" or self._witness.cancelled():
+            raise self._lost()
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, (OSError, CancelledError)) or self._client.status != "running":
+                raise self._lost() from error
+            raise
 
 
-def _run_task(run: str, function: TaskFunction, task: Any) -> Any:
-    return function(task, _stops.setdefault(run, np.zeros(1, np.uint8)))
+def _python(versions: dict[str, Any]) -> str:
+    return ".".join(versions["host"]["python"].split(".")[:2])
+
+
+def _brief(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".splitlines()[0].split(". ")[0].rstrip(": .")[:160]
+
+
+def _run_task(version: str, run: str, function: TaskFunction, task: Any) -> Any:
+    return run_as_version(version, function, task, _stop_flag(run))
 
 
 def _stop(run: str) -> None:
-    _stops.setdefault(run, np.zeros(1, np.uint8))[0] = 1
+    _stop_flag(run)[0] = 1
+
+
+def _stop_flag(run: str) -> Stop:
+    return _stops.setdefault(run, np.zeros(1, np.uint8))

@@ -14,6 +14,7 @@ from knuthstudy.kernels.exact.bounds import counting_bound
 from knuthstudy.kernels.exact.parts import part_budget, settle
 from knuthstudy.kernels.exact.search import IMPOSSIBLE, PART
 from knuthstudy.kernels.pools import pool_size
+from knuthstudy.kernels.version import SEARCH_VERSION
 from knuthstudy.rules.game import Code, History, Rules
 from knuthstudy.rules.nodes import Nodes
 from knuthstudy.rules.packing import unpack
@@ -22,7 +23,7 @@ from knuthstudy.solver.backends import thread_count
 from knuthstudy.solver.checkpoint import Checkpoint
 from knuthstudy.solver.run import Run, Watcher
 from knuthstudy.solver.splitting import in_order
-from knuthstudy.solver.tasks import VERSION, Job, Result, Task, opening_script, run_task, tables_of
+from knuthstudy.solver.tasks import Job, Result, Task, opening_script, run_task, tables_of
 from knuthstudy.solver.team import Team
 from knuthstudy.solver.workers import Workers
 from knuthstudy.tree.tree import Origin, Tree
@@ -41,7 +42,9 @@ def build_exact(
     with _hired(rules, strategy, run) as (job, workers):
         pieces = workers.call(lambda: _build(_team(job, (), rules.secret_count, workers, run.watcher), run.watcher))
     bound = sum(int(nodes["pool_size"].sum()) for nodes in pieces) if strategy.name == "optimal" else None
-    return Tree.from_nodes(rules, strategy, pieces, {"search_seconds": workers.seconds}, Origin(VERSION, True, bound))
+    return Tree.from_nodes(
+        rules, strategy, pieces, {"search_seconds": workers.seconds}, Origin(SEARCH_VERSION, True, bound)
+    )
 
 
 def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -> Code:

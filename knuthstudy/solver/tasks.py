@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knuthstudy.errors import BadInput
 from knuthstudy.kernels.grow import UNCHOSEN, grow
 from knuthstudy.kernels.pools import pool_after
 from knuthstudy.kernels.tables import Bytes, Tables, make_tables
-from knuthstudy.kernels.version import SEARCH_VERSION as VERSION
 from knuthstudy.kernels.workspace import Pricing, make_work
 from knuthstudy.rules.costs import COSTS
 from knuthstudy.rules.game import History, Reply, Rules, Turn
@@ -35,7 +33,6 @@ class Job(NamedTuple):
     rules: Rules
     strategy: Strategy
     shortcuts: bool
-    version: str = VERSION
 
 
 @dataclass(frozen=True)
@@ -105,8 +102,6 @@ def _pricing(name: str, codes: int, size: int) -> Pricing:
 
 def run_task(job: Job, task: Task, stop: Bytes) -> Result:
     """Runs a task in any thread, process or machine."""
-    if job.version != VERSION:
-        raise BadInput(f"A worker has knuthstudy {VERSION}, not {job.version}. Install the same version on all.")
     started, tables = time.perf_counter(), tables_of(job.rules)
     priced = min(task.size, task.largest) if task.script else task.size
     pricing = pricing_of(job.strategy.name, job.rules.secret_count, priced)

@@ -14,7 +14,9 @@ from numba.core import event
 from numpy.typing import NDArray
 
 from knuthstudy.errors import BadInput
+from knuthstudy.kernels.version import SEARCH_VERSION
 from knuthstudy.solver.run import Watcher
+from knuthstudy.wording import setting
 
 T = TypeVar("T")
 Stop = NDArray[np.uint8]  # one byte; once it is raised, a kernel returns soon, and returns rubbish
@@ -47,7 +49,7 @@ class Workers:
         self.stop: Stop = np.zeros(1, np.uint8)  # for what `call` runs; raised when the block ends
         self._calls: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._threads: list[threading.Thread] = []
-        self._servers = 0  # the threads that take tasks, started as they are needed
+        self._servers = 0
         self._compiling, self._started = _Compiling(watcher), time.perf_counter()
 
     def __enter__(self) -> Self:
@@ -110,9 +112,7 @@ class Workers:
         return self.count
 
     def _submit(self, function: TaskFunction, task: Any, stop: Stop) -> Future[Any]:
-        if self._servers < self.count:
-            self._start_thread(self._serve)
-            self._servers += 1
+        self._keep_serving(self.count)
         future: Future[Any] = Future()
         self._calls.put(partial(settle, future, partial(function, task, stop)))
         return future
@@ -123,6 +123,12 @@ class Workers:
     def _abandon(self, futures: list[Future[Any]]) -> None:
         """Ends a run, whose stop flag is raised. The futures are those of its unfinished tasks."""
 
+    def _keep_serving(self, most: int) -> None:
+        """Starts one more thread to take the queued calls, unless there are that many."""
+        if self._servers < most:
+            self._start_thread(self._serve)
+            self._servers += 1
+
     def _serve(self) -> None:
         while call := self._calls.get():
             call()
@@ -132,8 +138,15 @@ class Workers:
         try:
             thread.start()
         except RuntimeError as error:
-            raise BadInput(f"There is no room for {self.count:,} threads. Use fewer jobs.") from error
+            raise BadInput(f"There is no room for {self.count:,} threads. Lower {setting('jobs')}.") from error
         self._threads.append(thread)
+
+
+def run_as_version(version: str, function: TaskFunction, task: Any, stop: Stop) -> Any:
+    """Runs a task in another process, unless the search there is of another version."""
+    if version != SEARCH_VERSION:
+        raise BadInput(f"A worker has the search version {SEARCH_VERSION}, not {version}. Install the same on all.")
+    return function(task, stop)
 
 
 def settle(future: Future[T], function: Callable[[], T]) -> None:

@@ -10,12 +10,12 @@ from typing import Any, Literal, NamedTuple, Unpack
 import polars as pl
 
 from knuthstudy.errors import BadInput, NoAnswer
+from knuthstudy.kernels.version import SEARCH_VERSION
 from knuthstudy.rules.game import Rules, make_rules
 from knuthstudy.rules.openings import openings_of
 from knuthstudy.rules.strategy import Strategy, make_strategy
 from knuthstudy.solver.build import build_file
 from knuthstudy.solver.run import Run
-from knuthstudy.solver.tasks import VERSION
 from knuthstudy.study.plan import OWN, SHAPES, Case, StudyKeywords, StudyPlan, make_plan
 from knuthstudy.tree.atomic import PathLike, check_writable, replacing
 from knuthstudy.tree.file import default_path
@@ -112,7 +112,11 @@ def _tree_for(rules: Rules, strategy: Strategy, path: Path, run: Run) -> Success
     """The file's tree if this search finished it, with these settings, and it verifies. Or else a new one."""
     with suppress(BadInput, NoAnswer):
         tree = load(path)
-        if (tree.rules, tree.strategy, tree.origin.search) == (rules, strategy, VERSION) and tree.origin.finished:
+        if (tree.rules, tree.strategy, tree.origin.search) == (
+            rules,
+            strategy,
+            SEARCH_VERSION,
+        ) and tree.origin.finished:
             tree.verify()
             return Success(tree, "reused")
     build_file(rules, strategy, path, run)

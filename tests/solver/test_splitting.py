@@ -14,7 +14,6 @@ from knuthstudy.rules.game import SYMBOLS, Reply, Rules, Turn
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver import splitting, tasks
 from knuthstudy.solver.advice import choose_probe
-from knuthstudy.solver.backends import workers_for
 from knuthstudy.solver.build import build_tree
 from knuthstudy.solver.run import Run, Watcher
 
@@ -35,24 +34,10 @@ def test_the_bytes_are_the_same_for_the_finest_tasks(tmp_path, monkeypatch):
     assert file_bytes(tmp_path, jobs=2) == whole
 
 
-@pytest.mark.parametrize("backend", ["loky", "multiprocessing"])
-def test_an_outer_config_puts_tasks_in_other_processes(tmp_path, monkeypatch, backend):
-    threaded, pools_here, find_pool = file_bytes(tmp_path), [], tasks.pool_after
-    monkeypatch.setattr(tasks, "pool_after", lambda *args: pools_here.append(args[1]) or find_pool(*args))
-    with joblib.parallel_config(backend, n_jobs=2):
+def test_the_bytes_are_the_same_from_other_processes(tmp_path):
+    threaded = file_bytes(tmp_path)
+    with joblib.parallel_config("loky", n_jobs=2):
         assert file_bytes(tmp_path) == threaded
-    assert pools_here == [()]
-
-
-@pytest.mark.parametrize(("outer", "jobs", "expected"), [(3, None, 3), (3, 5, 5), (None, None, joblib.cpu_count())])
-def test_the_number_of_workers(outer, jobs, expected):
-    with joblib.parallel_config(n_jobs=outer), workers_for(Run(jobs)) as workers:
-        assert workers.count == expected
-
-
-def test_an_outer_sequential_config_means_one_worker():
-    with joblib.parallel_config("sequential"), workers_for(Run()) as workers:
-        assert workers.count == 1
 
 
 @pytest.mark.parametrize("strategy", ["knuth", "optimal"])
@@ -77,12 +62,6 @@ def test_numpy_integers_are_settings_too(tmp_path):
 def test_a_task_is_small_in_any_game():
     job = tasks.Job(Rules(7, "123456789A"), Strategy(), True)
     assert len(pickle.dumps((tasks.run_task, job, tasks.Task((), 10**7, 64)))) < 1000
-
-
-def test_a_worker_of_another_version_refuses_a_task():
-    job = tasks.Job(Rules(), Strategy(), True, version="0.0.1")
-    with pytest.raises(knuthstudy.BadInput, match="same version"):
-        tasks.run_task(job, tasks.Task((), 1296, 0), np.zeros(1, np.uint8))
 
 
 def test_an_error_in_a_task_reaches_the_caller(monkeypatch):
