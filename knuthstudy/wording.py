@@ -13,6 +13,8 @@ def counted(number: int, noun: str) -> str:
 
 def setting(keyword: str, value: object = None) -> str:
     """A setting for a message: `max_guesses=5` in Python, and `--max-guesses 5` on the command line."""
+    if _on_command_line and value is False:
+        return option(f"no_{keyword}")
     if _on_command_line:
         return option(keyword) + ("" if value is None or value is True else f" {value}")
     return keyword + ("" if value is None else f"={value!r}")

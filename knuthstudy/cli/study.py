@@ -98,5 +98,6 @@ def _print_outcome(study: "Study", outcome: "Success | Failure") -> None:
         print(STUDY_ROW.format("Game", "Strategy", "First", "Total", "Mean", "Worst", "Tree"))
     tree = outcome.tree
     figures = f"{tree.total_guesses:,}", f"{tree.mean_guesses:.4f}", tree.max_guesses
-    line = STUDY_ROW.format(str(tree.rules), strategy_name(tree), tree.first, *figures, outcome.origin)
-    print(line, flush=True)
+    line = STUDY_ROW.format(str(tree.rules), strategy_name(tree), tree.first, *figures, outcome.how)
+    bound = not tree.proven and tree.origin.lower_bound
+    print(line + (f", lower bound {bound:,}" if bound else ""), flush=True)

@@ -11,7 +11,7 @@ from knuthstudy.rules.nodes import NODE, Nodes
 from knuthstudy.rules.packing import pack_all
 from knuthstudy.rules.scoring import Colors, numbered, replies_to
 
-Integers = NDArray[np.integer]
+IntArray = NDArray[np.integer]
 MEMBERS_AT_ONCE = 2**15
 
 
@@ -19,14 +19,14 @@ class Pools(NamedTuple):
     """Pools that follow one another in the tree, after the same number of guesses."""
 
     guesses: int
-    members: Integers  # places among the secrets: pool after pool, each in that order
-    sizes: Integers
-    replies: Integers  # the number of the reply that leads to each pool
-    firsts: Integers  # the secrets that come before each pool's, depth first
-    bookmarks: Integers  # where the text has got to, for each pool
+    members: IntArray  # places among the secrets: pool after pool, each in that order
+    sizes: IntArray
+    replies: IntArray  # the number of the reply that leads to each pool
+    firsts: IntArray  # the secrets that come before each pool's, depth first
+    bookmarks: IntArray  # where the text has got to, for each pool
 
     @property
-    def leaders(self) -> Integers:
+    def leaders(self) -> IntArray:
         """The first member of each pool."""
         return self.members[_starts(self.sizes)]
 
@@ -39,7 +39,7 @@ class Dictation(Protocol):
     def probes(self, pools: Pools) -> Colors:
         """What to play in each pool."""
 
-    def bookmarks(self, pools: Pools, parts: Integers) -> Integers:
+    def bookmarks(self, pools: Pools, parts: IntArray) -> IntArray:
         """Where the text goes on, by pool and reply, given the size of the part for each."""
 
 
@@ -92,7 +92,7 @@ def _played(pools: Pools, text: Dictation, rules: Rules) -> tuple[Nodes, Pools]:
     return nodes, Pools(pools.guesses + 1, members[goes_on.repeat(sizes)], *(column[goes_on] for column in columns))
 
 
-def _split(pools: Pools, probes: Colors, secrets: Colors, rules: Rules) -> tuple[Integers, Integers]:
+def _split(pools: Pools, probes: Colors, secrets: Colors, rules: Rules) -> tuple[IntArray, IntArray]:
     """The members sorted into parts, and the parts' sizes by pool and reply."""
     width, count = len(rules.replies), len(pools.sizes)
     cells = np.arange(0, count * width, width, dtype=np.min_scalar_type(count * width)).repeat(pools.sizes)
@@ -101,5 +101,5 @@ def _split(pools: Pools, probes: Colors, secrets: Colors, rules: Rules) -> tuple
     return pools.members[np.argsort(cells, kind="stable")], sizes
 
 
-def _starts(sizes: Integers) -> Integers:
+def _starts(sizes: IntArray) -> IntArray:
     return np.cumsum(sizes) - sizes

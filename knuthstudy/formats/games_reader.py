@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from knuthstudy.formats.dictation import Integers, Pools
+from knuthstudy.formats.dictation import IntArray, Pools
 from knuthstudy.formats.lines import TOO_DEEP, LineError, check_probe
 from knuthstudy.rules.game import Code, Rules
 from knuthstudy.rules.replies import in_digits, reply_to
 from knuthstudy.rules.scoring import Colors, all_codes
 from knuthstudy.rules.strategy import MAX_GUESSES
-from knuthstudy.tree.memory import code_colors
+from knuthstudy.tree.records import code_colors
 from knuthstudy.tree.table import is_code
 
 # Spreadsheets and printed lists bring quotes, brackets and arrows, and pandas writes 1122 as 1122.0.
@@ -44,10 +44,10 @@ class Games:
             raise self._disagreement(pools.members[ends[pool] - pools.sizes[pool] : ends[pool]], pools.guesses)
         return self._colors(chosen)
 
-    def bookmarks(self, pools: Pools, parts: Integers) -> Integers:
+    def bookmarks(self, pools: Pools, parts: IntArray) -> IntArray:
         return np.broadcast_to(0, parts.shape)  # none is needed: each member has its own line
 
-    def _blocks(self, text: Iterable[str]) -> Iterator[tuple[Integers, Integers, Integers]]:
+    def _blocks(self, text: Iterable[str]) -> Iterator[tuple[IntArray, IntArray, IntArray]]:
         """The probes, lines and lengths of the games in each block of the text."""
         line, games = 1, 0
         for block in text:
@@ -62,7 +62,7 @@ class Games:
             if (games := games + len(lines)) > self._rules.secret_count:
                 return  # some secret is doubled, however much more there is
 
-    def _games(self, lines: pl.DataFrame) -> tuple[Integers, Integers, Integers]:
+    def _games(self, lines: pl.DataFrame) -> tuple[IntArray, IntArray, IntArray]:
         """Refuses a game that is too long, or that goes on after it is won."""
         probes, numbers = self._numbers(lines.explode("text")), lines["line"].to_numpy()
         lengths = lines["text"].list.len().to_numpy().astype(np.intp)
@@ -75,7 +75,7 @@ class Games:
             raise LineError(numbers[game], f"{secret} is played twice. Give only probes, with the secret last.")
         return probes, numbers, lengths.astype(np.uint8)
 
-    def _numbers(self, fields: pl.DataFrame) -> Integers:
+    def _numbers(self, fields: pl.DataFrame) -> IntArray:
         """The probe in each field. The reader of single codes is left to explain a bad one."""
         rules, texts = self._rules, fields["text"].str.to_uppercase()
         is_good = is_code(pl.lit(texts), rules)
@@ -86,7 +86,7 @@ class Games:
             raise LineError(line, f"{field!r} is not a code: write its {rules.pegs} symbols together.")
         return np.ravel_multi_index(tuple(code_colors(texts, rules)), (rules.colors,) * rules.pegs).astype(self._type)
 
-    def _check_secrets(self, secrets: Integers) -> None:
+    def _check_secrets(self, secrets: IntArray) -> None:
         """Refuses a secret that has two games, or none."""
         rules, ordered = self._rules, np.sort(secrets)
         if len(doubled := ordered[1:][ordered[1:] == ordered[:-1]]):
@@ -102,7 +102,7 @@ class Games:
                 f"Each of the {rules.secret_count:,} codes of {rules} needs a line.",
             )
 
-    def _disagreement(self, pool: Integers, guesses: int) -> LineError:
+    def _disagreement(self, pool: IntArray, guesses: int) -> LineError:
         """Blames a game whose probe is not the pool's commonest, as the likelier slip."""
         probes = self._played(pool, guesses)
         _, firsts, counts = np.unique(probes, return_index=True, return_counts=True)
@@ -120,15 +120,15 @@ class Games:
             "A strategy has one probe for each state.",
         )
 
-    def _played(self, games: Integers, guesses: int) -> Integers:
+    def _played(self, games: IntArray, guesses: int) -> IntArray:
         return self._probes[guesses:][self._starts[games]]
 
-    def _colors(self, numbers: Integers) -> Colors:
+    def _colors(self, numbers: IntArray) -> Colors:
         base, places = self._rules.colors, reversed(range(self._rules.pegs))
         return np.stack([(numbers // base**place % base).astype(np.uint8) for place in places])
 
-    def _code(self, number: Integers) -> Code:
+    def _code(self, number: IntArray) -> Code:
         return tuple(self._colors(number).tolist())
 
-    def _text(self, number: Integers) -> str:
+    def _text(self, number: IntArray) -> str:
         return self._rules.text(self._code(number))

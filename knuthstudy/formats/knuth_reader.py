@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from knuthstudy.formats.dictation import Integers, Pools
+from knuthstudy.formats.dictation import IntArray, Pools
 from knuthstudy.formats.knuth_syntax import NONE, Outline, no_probe
 from knuthstudy.formats.lines import TOO_DEEP, LineError
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.scoring import Colors, all_codes
 from knuthstudy.rules.strategy import MAX_GUESSES
-from knuthstudy.tree.memory import letter_colors
+from knuthstudy.tree.records import letter_colors
 
 
 class Notation:
@@ -35,7 +35,7 @@ class Notation:
         probes[:, explicit] = self._probes[:, numbers[explicit]]
         return probes
 
-    def bookmarks(self, pools: Pools, parts: Integers) -> Integers:
+    def bookmarks(self, pools: Pools, parts: IntArray) -> IntArray:
         """Refuses a list whose counts are not the sizes of the parts."""
         numbers, following = self._numbers(pools), np.full(parts.shape, NONE, np.int32)
         listed = np.flatnonzero(self._lists[numbers] != NONE)
@@ -50,7 +50,7 @@ class Notation:
         following[listed] = followers[:, self._entries]
         return following
 
-    def _numbers(self, pools: Pools) -> Integers:
+    def _numbers(self, pools: Pools) -> IntArray:
         return pools.bookmarks if pools.guesses else np.array([self._outline.root])
 
     def _fault(self, clause: int, entry: int, count: int, size: int, is_over: bool) -> LineError:

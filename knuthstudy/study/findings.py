@@ -29,7 +29,7 @@ class Comparison(NamedTuple):
         return next((tree for tree in self.trees if _is_optimum(tree)), None)
 
 
-class Pools(NamedTuple):
+class PoolSizes(NamedTuple):
     """Before each guess: the largest pool, and the mean pool over the games still going."""
 
     largest: list[int]
@@ -85,7 +85,7 @@ def by_first_probe(trees: list[Tree]) -> dict[str, Tree]:
     }
 
 
-def growth(trees: list[Tree]) -> list[Tree]:
+def by_size(trees: list[Tree]) -> list[Tree]:
     """The trees of the strategy that was run on the most sizes of game, if there are several."""
     families: dict[object, dict[tuple[int, int], Tree]] = defaultdict(dict)
     for tree in trees:
@@ -94,12 +94,12 @@ def growth(trees: list[Tree]) -> list[Tree]:
     return [family[size] for size in sorted(family)] if len(family) > 1 else []
 
 
-def pools(tree: Tree) -> Pools:
+def pools(tree: Tree) -> PoolSizes:
     """How the pool shrinks. A pool of n codes is met in n games, so it counts n times toward the mean."""
     size = pl.col("pool_size").cast(pl.Float64)
     turns = tree.scan().group_by("guess_count").agg(largest=pl.max("pool_size"), mean=(size**2).sum() / size.sum())
     table = turns.sort("guess_count").collect(engine="streaming")
-    return Pools(table["largest"].to_list(), table["mean"].to_list())
+    return PoolSizes(table["largest"].to_list(), table["mean"].to_list())
 
 
 def headline(tree: Tree) -> str:
@@ -159,7 +159,7 @@ def best_openings(openings: list[Opening]) -> str:
     )
 
 
-def growth_trend(trees: list[Tree]) -> str:
+def size_trend(trees: list[Tree]) -> str:
     """How much more the largest game takes than the smallest."""
     small, *_, large = sorted(trees, key=lambda tree: tree.rules.secret_count)
     return (

@@ -39,7 +39,7 @@ def page(title: str, trees: list[Tree], failures: Sequence[tuple[str, str]]) -> 
             openings=openings,
             replies=sorted(set().union(*(opening.parts for opening in openings))),
             by_first=findings.by_first_probe(trees),
-            grown=findings.growth(trees),
+            by_size=findings.by_size(trees),
             explored=_explored([lead, *rivals, *(game.trees[0] for game in compared)]) or _explored(trees),
         )
     )

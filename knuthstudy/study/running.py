@@ -20,8 +20,9 @@ from knuthstudy.study.plan import OWN, SHAPES, Case, StudyKeywords, StudyPlan, m
 from knuthstudy.tree.atomic import PathLike, check_writable, replacing
 from knuthstudy.tree.file import default_path
 from knuthstudy.tree.tree import Tree, load
+from knuthstudy.wording import setting
 
-TABLE, PAGE, PICTURE = "study.parquet", "report.html", "report.png"
+TABLE_FILE, PAGE_FILE, PICTURE_FILE = "study.parquet", "report.html", "report.png"
 OFTEN_NULL: dict[str, Any] = {"guess_cap": pl.Int64, "width": pl.Int64, "proven": pl.Boolean, "lower_bound": pl.Int64}
 
 
@@ -29,7 +30,7 @@ class Success(NamedTuple):
     """A case's tree, and how it was come by."""
 
     tree: Tree
-    origin: Literal["built", "reused"]
+    how: Literal["built", "reused"]
 
 
 class Failure(NamedTuple):
@@ -69,9 +70,10 @@ def carry_out(plan: StudyPlan, folder: Path, report: bool, run: Run, tell: Liste
     study = Study(plan.title)
     if report and not (find_spec("jinja2") and find_spec("matplotlib")):
         raise BadInput(
-            'The report needs the extra `report`: run pip install ".[report]" in the checkout, or use --no-report.'
+            'The report needs the extra `report`: run pip install ".[report]" in the checkout, '
+            f"or use {setting('report', False)}."
         )
-    for name in (TABLE, PAGE, PICTURE) if report else (TABLE,):
+    for name in (TABLE_FILE, PAGE_FILE, PICTURE_FILE) if report else (TABLE_FILE,):
         check_writable(folder / name)
     for outcome in _outcomes(plan.cases, folder, run):
         if isinstance(outcome, Success):
@@ -112,11 +114,8 @@ def _tree_for(rules: Rules, strategy: Strategy, path: Path, run: Run) -> Success
     """The file's tree if this search finished it, with these settings, and it verifies. Or else a new one."""
     with suppress(BadInput, NoAnswer):
         tree = load(path)
-        if (tree.rules, tree.strategy, tree.origin.search) == (
-            rules,
-            strategy,
-            SEARCH_VERSION,
-        ) and tree.origin.finished:
+        is_current = tree.origin.search == SEARCH_VERSION and tree.origin.finished
+        if is_current and (tree.rules, tree.strategy) == (rules, strategy):
             tree.verify()
             return Success(tree, "reused")
     build_file(rules, strategy, path, run)
@@ -129,13 +128,13 @@ def _row(tree: Tree) -> dict[str, Any]:
 
 
 def _write(study: Study, folder: Path, report: bool) -> None:
-    with replacing(folder / TABLE) as draft, draft.open("wb") as file:
+    with replacing(folder / TABLE_FILE) as draft, draft.open("wb") as file:
         study.frame.write_parquet(file)
-    study.files.append(folder / TABLE)
+    study.files.append(folder / TABLE_FILE)
     if report:
         from knuthstudy.study.report import page, picture
 
-        contents = {PAGE: page(study.title, study.trees, study.failures), PICTURE: picture(study.trees)}
+        contents = {PAGE_FILE: page(study.title, study.trees, study.failures), PICTURE_FILE: picture(study.trees)}
         for name, content in contents.items():
             with replacing(folder / name) as draft:
                 draft.write_bytes(content)

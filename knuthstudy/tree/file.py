@@ -23,7 +23,7 @@ from knuthstudy.tree.queries import wins_under
 from knuthstudy.tree.table import BASIC_COLUMNS, BATCH_ROWS, COLUMNS, NULLABLE, POLARS_ERRORS, SCHEMA, Node, Table
 
 if TYPE_CHECKING:
-    from knuthstudy.tree.memory import MemoryTable
+    from knuthstudy.tree.records import MemoryTable
 
 FORMAT_VERSION = 2
 HEADER_KEY = "knuthstudy"
@@ -96,7 +96,9 @@ class FileTable(Table):
         with self._reading():
             with self._path.open("rb") as file:
                 self._stamp, content = _stamp(file), file.read(HELD_BYTES + 1)
-            self._content = content if len(content) <= HELD_BYTES else None
+                self._content = content if len(content) <= HELD_BYTES else None
+                if content.startswith(b"PAR1") and not file.seekable():  # a pipe cannot be opened again
+                    self._content = content + file.read()
             with self._open() as file:
                 self.header = self._header(pl.read_parquet_metadata(file))
             with self._open() as file:
@@ -136,7 +138,7 @@ class FileTable(Table):
     @cached_property
     def _in_memory(self) -> "MemoryTable":
         """The same tree as records, which give a version 1 file its later columns. It must be sound for that."""
-        from knuthstudy.tree.memory import MemoryTable, nodes_of  # these load NumPy
+        from knuthstudy.tree.records import MemoryTable, nodes_of  # these load NumPy
         from knuthstudy.tree.verify import verify
 
         rules = self.header.rules

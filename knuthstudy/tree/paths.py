@@ -8,10 +8,10 @@ from knuthstudy.rules.game import Rules
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.scoring import Counts
 
-Rows = NDArray[np.intp]  # positions in a list of nodes
+RowNumbers = NDArray[np.intp]  # positions in a list of nodes
 
 
-def parent_rows(guess_counts: Counts) -> Rows:
+def parent_rows(guess_counts: Counts) -> RowNumbers:
     """Each node's parent, for nodes listed depth first from the root. The root is given itself."""
     # A first child comes right after its parent, and in order of depth its siblings come right after it.
     by_depth = np.argsort(guess_counts, kind="stable")[1:]
@@ -21,7 +21,7 @@ def parent_rows(guess_counts: Counts) -> Rows:
     return parents
 
 
-def open_rows(parents: Rows) -> Rows:
+def open_rows(parents: RowNumbers) -> RowNumbers:
     """The path from the root to the last node: the only nodes whose children may still follow."""
     path = [len(parents) - 1]
     while path[-1] > 0:
@@ -29,7 +29,7 @@ def open_rows(parents: Rows) -> Rows:
     return np.array(path[::-1])
 
 
-def path_texts(probes: pl.Series, replies: Counts, parents: Rows, rules: Rules) -> pl.Series:
+def path_texts(probes: pl.Series, replies: Counts, parents: RowNumbers, rules: Rules) -> pl.Series:
     """Each node's turns, as `1122=1,0 1344=0,1`, from the number of the reply that leads to each."""
     endings = pl.Series([f"={in_digits(reply)}" for reply in rules.replies]).gather(replies)
     # A stem is a path and the next probe. Only parents need one, and it is made once for all their children.
@@ -45,7 +45,7 @@ def path_texts(probes: pl.Series, replies: Counts, parents: Rows, rules: Rules) 
     return pl.Series([""]).append(stems.gather(stem_of[parents[1:]]) + endings[1:])
 
 
-def subtree_figures(counts: Counts, firsts: Rows, sizes: Rows) -> tuple[NDArray[np.int64], Counts]:
+def subtree_figures(counts: Counts, firsts: RowNumbers, sizes: RowNumbers) -> tuple[NDArray[np.int64], Counts]:
     """The sum and the maximum of the guess counts of each node's pool.
 
     `counts` has the secrets' guess counts in the order of the rows, and a spare one at the end. A node's

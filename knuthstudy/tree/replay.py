@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.scoring import Colors, all_codes, numbered, replies_to
-from knuthstudy.tree.memory import code_colors
-from knuthstudy.tree.paths import Rows, parent_rows
+from knuthstudy.tree.paths import RowNumbers, parent_rows
+from knuthstudy.tree.records import code_colors
 
 PLAYED_AT_ONCE = 2**16  # enough to hide the cost of a NumPy call, few enough to stay in the cache
 
@@ -53,7 +53,7 @@ class Replay:
             largest[row] = max(largest[row], sum(group.shape[1] for group in groups))
         return largest
 
-    def _links(self) -> tuple[Rows, NDArray[np.int32]]:
+    def _links(self) -> tuple[RowNumbers, NDArray[np.int32]]:
         """Tables in which `children[offsets[row] + reply]` is the first row after that reply, or 0 for none."""
         has_children = np.append(self.depths[1:] > self.depths[:-1], False)
         offsets = np.cumsum(has_children) * has_children * (self._winning + 1)  # all leaves share offset 0
@@ -73,7 +73,7 @@ class Replay:
             while groups:
                 yield groups.pop(), int(row)  # popped, to free the memory as the codes move on
 
-    def _play(self, secrets: Colors, at: Rows) -> None:
+    def _play(self, secrets: Colors, at: RowNumbers) -> None:
         """Plays codes on from their rows, until each is won or finds no next row in this batch."""
         while len(at):
             np.add.at(self.pool_sizes, at, 1)
@@ -86,7 +86,7 @@ class Replay:
             going = np.flatnonzero(goes_on)
             secrets, at = secrets.take(going, axis=1), following.take(going).astype(np.intp)
 
-    def _hold(self, secrets: Colors, stuck: Rows, parts: Rows) -> None:
+    def _hold(self, secrets: Colors, stuck: RowNumbers, parts: RowNumbers) -> None:
         """Sets the stuck codes aside by part, the parts being numbered by row and then by reply."""
         lowest = parts.min()
         order = np.argsort((parts - lowest).astype(np.min_scalar_type(parts.max() - lowest)), kind="stable")
@@ -95,7 +95,7 @@ class Replay:
             self.waiting.setdefault((int(self.nodes[row]), reply), []).append(secrets.take(stuck[group], axis=1))
 
 
-def _regrouped(arrivals: Iterator[tuple[Colors, int]]) -> Iterator[tuple[Colors, Rows]]:
+def _regrouped(arrivals: Iterator[tuple[Colors, int]]) -> Iterator[tuple[Colors, RowNumbers]]:
     """The arrivals joined into about `PLAYED_AT_ONCE` codes at a time, with each code's row."""
     while True:
         groups, rows, count = [], [], 0

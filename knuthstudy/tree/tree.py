@@ -64,7 +64,7 @@ class Tree:
         origin: Origin | None = None,
     ) -> "Tree":
         """The tree whose nodes, depth first, are these contiguous arrays end to end. They are not copied."""
-        from knuthstudy.tree.memory import MemoryTable
+        from knuthstudy.tree.records import MemoryTable
 
         return cls(rules, strategy, MemoryTable(rules, pieces), effort, origin)
 

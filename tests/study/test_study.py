@@ -14,7 +14,7 @@ def study(cli, table, options="--no-report"):
     return cli(f"study {options}")
 
 
-def origins(result):
+def last_column(result):
     return [line.split()[-1] for line in result.out.split("\n\n")[0].splitlines()[1:]]
 
 
@@ -56,7 +56,7 @@ def test_keys_inside_lists_may_be_spelled_as_options_are(cli):
 
 def test_only_sound_files_with_the_same_settings_are_reused(cli):
     table = 'games = "2x2-6"'
-    assert origins(study(cli, table)) == ["built"] * 5
+    assert last_column(study(cli, table)) == ["built"] * 5
     paths = [Path(f"outputs/knuth-2x{colors}.parquet") for colors in range(2, 7)]
     before, stamp = [path.read_bytes() for path in paths], paths[0].stat().st_mtime_ns
     paths[1].unlink()
@@ -64,7 +64,7 @@ def test_only_sound_files_with_the_same_settings_are_reused(cli):
     knuthstudy.build(2, 5, strategy="simple").save(paths[3])
     header = {"knuthstudy": pl.read_parquet_metadata(paths[4])["knuthstudy"]}
     pl.read_parquet(paths[4]).with_columns(pl.col("largest_part") + 1).write_parquet(paths[4], metadata=header)
-    assert origins(study(cli, table)) == ["reused"] + ["built"] * 4
+    assert last_column(study(cli, table)) == ["reused"] + ["built"] * 4
     assert [path.read_bytes() for path in paths] == before
     assert paths[0].stat().st_mtime_ns == stamp
 
@@ -118,11 +118,11 @@ def test_the_report_needs_its_extra_and_the_table_does_not(cli, monkeypatch):
 def test_only_what_this_search_finished_is_reused(cli, change):
     table, path = 'games = "2x3"\nstrategies = "optimal"', "outputs/optimal-2x3.parquet"
     study(cli, table)
-    assert origins(study(cli, table)) == ["reused"]
+    assert last_column(study(cli, table)) == ["reused"]
     tree = knuthstudy.load(path)
     tree.origin = replace(tree.origin, **change)
     tree.save(path)
-    assert origins(study(cli, table)) == ["built"]
+    assert last_column(study(cli, table)) == ["built"]
     least = naive.least_total(2, "123")
     assert pl.read_parquet("outputs/study.parquet").select("proven", "lower_bound").rows() == [(True, least)]
 

@@ -167,6 +167,12 @@ def test_a_sound_file_is_not_called_damaged_when_descriptors_run_out(saved, monk
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
 
 
+def test_a_tree_may_come_through_a_pipe(saved, monkeypatch):
+    monkeypatch.setattr("knuthstudy.tree.file.HELD_BYTES", 100)
+    with subprocess.Popen(["cat", saved], stdout=subprocess.PIPE) as cat:
+        assert knuthstudy.load(f"/dev/fd/{cat.stdout.fileno()}").total_guesses == 5801
+
+
 def test_a_small_tree_outlives_its_file(saved, naive_tree):
     tree = knuthstudy.load(saved)
     tree.save(saved)

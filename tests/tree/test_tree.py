@@ -14,7 +14,7 @@ from knuthstudy import BadInput
 from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.tree import memory
+from knuthstudy.tree import records
 from knuthstudy.tree.tree import Origin, Tree
 
 GAMES = [(1, "12"), (3, "RGBY"), (3, "04213", False), (2, "123456789ABC"), (6, "12"), (3, "1234", True, "simple")]
@@ -94,8 +94,8 @@ def test_follow_stays_on_the_tree_or_gives_none(made):
 @pytest.mark.parametrize("batch_rows", [53, 700, 1378])
 def test_pieces_and_batches_may_be_cut_anywhere(knuth_tree, knuth_nodes, monkeypatch, batch_rows):
     expected = knuth_tree.frame, knuth_tree.histogram, knuth_tree.trace("3632")
-    monkeypatch.setattr(memory, "BATCH_ROWS", batch_rows)
-    monkeypatch.setattr(memory, "COUNTING_ROWS", batch_rows)
+    monkeypatch.setattr(records, "BATCH_ROWS", batch_rows)
+    monkeypatch.setattr(records, "COUNTING_ROWS", batch_rows)
     cuts = np.sort([0, 0, 700, 700, 1378, *np.random.default_rng(batch_rows).integers(0, 1378, 300)])
     tree = Tree.from_nodes(knuth_tree.rules, knuth_tree.strategy, np.split(knuth_nodes, cuts))
     assert max(map(len, tree.batches())) == batch_rows

@@ -15,7 +15,7 @@ from knuthstudy.rules.nodes import NODE, Nodes
 from knuthstudy.rules.packing import pack_all, unpack, unpack_all
 from knuthstudy.rules.scoring import Colors, Counts, numbered
 from knuthstudy.rules.strategy import MAX_GUESSES
-from knuthstudy.tree.paths import Rows, open_rows, parent_rows, path_texts, subtree_figures
+from knuthstudy.tree.paths import RowNumbers, open_rows, parent_rows, path_texts, subtree_figures
 from knuthstudy.tree.table import BATCH_ROWS, COLUMNS, SCHEMA, Node, Table
 
 COUNTING_ROWS = 2**13  # few enough that counting stays in the cache and touches no fresh memory
@@ -110,7 +110,7 @@ class MemoryTable(Table):
             parent=parent.node, blacks=blacks, whites=whites, path=parent.path_after(Reply(blacks, whites))
         )
 
-    def _frame(self, nodes: Nodes, parents: Rows, with_paths: bool) -> pl.DataFrame:
+    def _frame(self, nodes: Nodes, parents: RowNumbers, with_paths: bool) -> pl.DataFrame:
         """The records' own columns, with their codes as text."""
         columns: dict[str, Any] = {name: np.ascontiguousarray(nodes[name]) for name in NODE.names or ()}
         columns["probe"] = code_texts(unpack_all(columns["probe"], self._rules.pegs), self._rules)
