@@ -20,7 +20,7 @@ from knuthstudy.tree.tree import Tree
 
 READERS: dict[str, Callable[[Iterator[str], Rules], Dictation]] = {"knuth": Notation, "games": Games}
 BLOCK_BYTES = 2**21
-BYTES_PER_CODE = 96  # above the measured growth of the peak, for either format
+BYTES_PER_CODE = 120  # how the measured peak grows from 6x10 to 7x10, for the longest texts: those of `simple`
 
 
 def import_text(text: str | bytes, format: str, *size: int, **keywords: Unpack[GameKeywords]) -> Tree:

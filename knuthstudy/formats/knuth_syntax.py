@@ -23,8 +23,8 @@ from knuthstudy.wording import setting
 
 NONE = -1  # no clause, or no list
 TOKENS = {  # the pattern of each, and its name in a message
-    "count": (r"[0-9]{1,10}(?![0-9])", "a count"),
-    "counts": (r"[0-9]{1,10}(?:\s*[,;]\s*[0-9]{1,10})*", "a count"),
+    "count": (r"[0-9]{1,9}(?![0-9])", "a count"),
+    "counts": (r"[0-9]{1,9}(?:\s*[,;]\s*[0-9]{1,9})*", "a count"),
     "probe": (r"[0-9A-Za-z][0-9A-Za-z\s*]*", "a probe"),
     "label": (r"[A-Za-z][0-9A-Za-z]*+(?!\s*=)", "a label"),
     "definition": (r"[A-Za-z][0-9A-Za-z]*\s*=", "a definition"),
@@ -73,7 +73,7 @@ class Outline:
         self._shapes = [";".join("," * (len(g) - 1) for g in listed_replies(rules, full)) for full in (False, True)]
         self._is_probe = re.compile(f"[{rules.symbols}]{{{rules.pegs}}}[X*]?").fullmatch
         self.probes, self.lists, self._positions = bytearray(), array("i"), array("q")  # of each clause
-        self.counts, self.followers = array("q"), array("i")  # of each entry of each list
+        self.counts, self.followers = array("i"), array("i")  # of each entry of each list
         self._uses: dict[int, Use] = {}  # by the entry's place in `followers`
         self.root = self._read()
 

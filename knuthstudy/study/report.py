@@ -80,6 +80,7 @@ def _explorer_data(tree: Tree) -> dict[str, Any]:
         "pegs": tree.rules.pegs,
         "symbols": tree.rules.symbols,
         "repeats": tree.rules.repeats,
+        "win": tree.rules.win._asdict(),
         "colors": peg_colors(tree.rules.symbols),
         "rows": tree.scan().select("probe", *columns).collect().rows(),
     }

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import msgspec
-import nanoarrow
 import polars as pl
 
 from knuthstudy import __version__
@@ -75,6 +74,8 @@ def default_path(rules: Rules, strategy: Strategy) -> Path:
 
 def write_table(table: Table, rules: Rules, strategy: Strategy, origin: Origin, path: PathLike) -> None:
     """Streams the rows into a file, which replaces any earlier one atomically."""
+    import nanoarrow  # which a query need not wait for
+
     entries = {HEADER_KEY: msgspec.json.encode(Header(FORMAT_VERSION, rules, strategy, origin, __version__)).decode()}
     # pyarrow takes a table's metadata from the Arrow schema in the file, and other readers from the file itself.
     types = {name: nanoarrow.int64() if SCHEMA[name].is_integer() else nanoarrow.large_string() for name in COLUMNS}
@@ -123,7 +124,7 @@ class FileTable(Table):
             return super().collect(query)
 
     def histogram(self) -> list[int]:
-        return list(self._histogram)
+        return self._histogram
 
     def root(self) -> Node:
         if root := self._first(self._rows(), path=""):

@@ -25,26 +25,26 @@ QUOTE_CODES = "Codes are text: put them in quotes, as in secret = '0123'."
 def planned(rows: pl.LazyFrame, query: str) -> pl.LazyFrame:
     """The plan of a query over the tables `tree` and `guess_counts`."""
     context = pl.SQLContext(tree=rows, guess_counts=guess_counts(rows))
-    plan, tokens = (
-        context.execute(query),
-        [found for found in TOKEN.finditer(query) if found[0][:2] not in ("--", "/*")],
-    )
+    tokens = [token for token in TOKEN.finditer(query) if not token[0].startswith(("--", "/*"))]
+    plan = context.execute(query)  # as typed first, for its faults and its columns' names
     names = plan.collect_schema().names()
     if number := _number_as_text(context, query, tokens):
-        raise BadInput(f"The query uses the number {number} as text, which would drop a leading zero. {QUOTE_CODES}")
-    with suppress(*POLARS_ERRORS):  # arithmetic on what is no number, such as a date, is left as it is
-        wide = context.execute(_widened(query, tokens))
-        plan = wide.rename(dict(zip(wide.collect_schema(), names, strict=True)))
+        raise BadInput(f"The query uses the number {number} as text, which can drop a leading zero. {QUOTE_CODES}")
+    for signs in (("+", "-", "*"), ()):  # the first fails if the query adds what is no number, such as a date
+        with suppress(*POLARS_ERRORS):
+            wide = context.execute(_widened(query, tokens, signs))
+            plan = wide.rename(dict(zip(wide.collect_schema(), names, strict=True)))
+            break
     return plan.cast(dict.fromkeys(NARROW, pl.Int64) | {pl.Binary: pl.String})  # Polars panics on bytes as JSON
 
 
-def _widened(query: str, tokens: list[re.Match[str]]) -> str:
-    """The query with `WIDER` applied to what is summed, and to the left side of each +, - and *."""
+def _widened(query: str, tokens: list[re.Match[str]], signs: tuple[str, ...]) -> str:
+    """The query with `WIDER` applied to what is summed, and to the left side of each of the signs."""
     words = [token[0].lower() for token in tokens]
     added: list[tuple[int, str]] = []
     in_sum: list[bool] = []  # for each open bracket
     for place, (before, word) in enumerate(zip(["", *words], words, strict=False)):
-        if word in ("+", "-", "*") and OPERAND_END.fullmatch(before):
+        if word in signs and OPERAND_END.fullmatch(before):
             added.append((tokens[place].start(), f" {WIDER} "))
         elif word == "(":
             in_sum.append(before == "sum")

@@ -19,7 +19,7 @@ from knuthstudy.tree import queries, sql
 from knuthstudy.tree.atomic import PathLike
 from knuthstudy.tree.file import FileTable, Origin, incomplete, write_table
 from knuthstudy.tree.summary import summary_html
-from knuthstudy.tree.table import BATCH_ROWS, COLUMNS, NULLABLE, Node, Table
+from knuthstudy.tree.table import BATCH_ROWS, COLUMNS, NULLABLE, SCHEMA, Node, Table
 
 if TYPE_CHECKING:
     from knuthstudy.rules.nodes import Nodes
@@ -81,8 +81,8 @@ class Tree:
         return summary_html(self)
 
     @cached_property
-    def _histogram(self) -> tuple[int, ...]:
-        return tuple(self._table.histogram())
+    def _histogram(self) -> list[int]:
+        return self._table.histogram()
 
     @property
     def histogram(self) -> list[int]:
@@ -140,7 +140,7 @@ class Tree:
     @cached_property
     def frame(self) -> pl.DataFrame:
         """The whole table, one row a node."""
-        return pl.concat(self.batches(), rechunk=True)
+        return pl.concat([SCHEMA.to_frame(), *self.batches()], rechunk=True)
 
     def scan(self) -> pl.LazyFrame:
         """The table as the start of a lazy query, for trees too large for `frame`."""
@@ -182,7 +182,7 @@ class Tree:
 
     def child(self, node: Node, reply: tuple[int, int] | str) -> Node | None:
         """The node after a reply, `(1, 0)` or `"1,0"`, to this node's probe. None if it wins, or no code gives it."""
-        if reply not in self.rules.replies:
+        if not (isinstance(reply, tuple) and reply in self.rules.replies):
             reply = read_reply(reply, None, self.rules)
         if len(self) > INDEXED_ROWS:
             return self._table.child(node, Reply._make(map(int, reply)))

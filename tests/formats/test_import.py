@@ -85,6 +85,7 @@ def test_spellings_of_knuths_notation(text):
 
 def test_an_implied_ending_plays_the_lowest_code_left(naive_tree):
     assert diff(import_text("125(123)", "knuth", 3, 5), naive_tree(3, "12345", True, "simple", first="123")).same
+    assert text_of(import_text("2", "knuth", 1, 2), "games") == "1\n1 2\n"
 
 
 @pytest.mark.parametrize(

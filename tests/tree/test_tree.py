@@ -125,7 +125,7 @@ def test_children_and_pools_are_the_naive_ones(made):
 
 def test_a_reply_may_be_typed_in_any_way(made):
     tree = made()
-    for reply in ("1,0", "1 0", "B", [1, 0], ("1", "0"), (np.uint8(1), np.int64(0))):
+    for reply in ("1,0", "1 0", "B", [1, 0], np.array([1, 0]), ("1", "0"), (np.uint8(1), np.int64(0))):
         assert tree.child(tree.root, reply).probe == "1344"
     assert [tree.child(tree.root, reply) for reply in ("4,0", "1,3", (3, 1), (9, 9))] == [None] * 4
     with pytest.raises(BadInput, match="'soon' is not a reply"):
@@ -171,7 +171,7 @@ def test_sql_never_wraps_a_number(knuth_tree, expression):
 
 def test_sql_adds_booleans_and_keeps_names_and_other_arithmetic(knuth_tree):
     assert knuth_tree.sql("SELECT (node > 0) + (node > 1) - 5 FROM tree LIMIT 1").to_dicts() == [{"node": -5}]
-    assert knuth_tree.sql("SELECT DATE '2001-01-02' AS day, probe + 'x' FROM tree").row(0)[1] == "1122x"
+    assert knuth_tree.sql("SELECT min(probe) + 'x', sum(secret IS NULL) - 100 FROM tree").rows() == [("1111x", -18)]
 
 
 @pytest.mark.parametrize(

@@ -41,10 +41,6 @@ function marks({ blacks, whites }) {
   return element("span", { className: "marks", role: "img", ariaLabel: words, title: words }, ...drawn);
 }
 
-function winningReply() {
-  return { blacks: tree.pegs, whites: 0 };
-}
-
 /** The board's rows down to a node, whose probe has had this reply, if any. */
 function turns(at, reply) {
   const left = reply?.pool ? `${reply.pool.length.toLocaleString("en")} left` : reply ? "won" : "";
@@ -73,7 +69,7 @@ function replyButtons() {
   const buttons = node.children.map((child) =>
     replyButton(child, child.pool.length, counted(child.pool.length, "code"), () => show(child)),
   );
-  return node.inPool ? [...buttons, replyButton(winningReply(), 1, "wins", () => show(node, true))] : buttons;
+  return node.inPool ? [...buttons, replyButton(tree.win, 1, "wins", () => show(node, true))] : buttons;
 }
 
 function stateInWords() {
@@ -94,7 +90,7 @@ function poolInOrder() {
 function show(at, hasWon = false) {
   const hadFocus = byId("replies").contains(document.activeElement);
   [node, won] = [at, hasWon];
-  byId("turns").replaceChildren(...turns(node, won && winningReply()), ...turnsAhead());
+  byId("turns").replaceChildren(...turns(node, won && tree.win), ...turnsAhead());
   byId("state").textContent = stateInWords();
   byId("replies").replaceChildren(...(won ? [] : replyButtons()));
   byId("pool").replaceChildren(...(won || node.pool.length > POOL_SHOWN ? [] : poolInOrder().map(pegs)));
