@@ -3,17 +3,17 @@
 import re
 from typing import TYPE_CHECKING
 
-from knuthstudy.cli.next import FollowedTree, Turns, adviser_of, prospects
+from knuthstudy.cli.next import FollowedTree, Turns, assistant_of, caveat, prospects
 from knuthstudy.cli.options import AdviceOptions
 from knuthstudy.cli.output import console, note, printable
 from knuthstudy.cli.pegs import code_pegs, game_in_words, print_board, print_codes
 from knuthstudy.cli.progress import watched
 from knuthstudy.cli.prompt import HELP, ask, open_input
 from knuthstudy.errors import BadInput, NoAnswer
+from knuthstudy.play.contradiction import NoCodeFits
 from knuthstudy.rules.game import Code
-from knuthstudy.rules.reading import read_code, read_history
+from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.replies import in_digits
-from knuthstudy.solver.run import Run
 from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ COMMANDS = """\
   pool            list the first 100 codes that fit; pool all lists them all
   board           show the turns so far
   quit            stop"""
-FEW = 12  # a pool this small is listed unasked
+FEW, MANY = 12, 100  # the most codes that are listed unasked, and by `pool`
 
 
 def assist(options: AdviceOptions, turns: Turns = None, file: FollowedTree = None) -> None:
@@ -36,21 +36,18 @@ def assist(options: AdviceOptions, turns: Turns = None, file: FollowedTree = Non
 
     You may also play other probes, undo, correct an earlier turn and list the pool. Type `help` in the game.
     """
-    from knuthstudy.play.assistant import Assistant
-
-    adviser = adviser_of(options, file)
-    assistant = Assistant(adviser, read_history(turns or (), adviser.rules))
-    guide = printable(file) if file else f"the {adviser.strategy.name} strategy"
-    print(f"Solving {game_in_words(adviser.rules)}, by {guide}.")
+    assistant = assistant_of(options, turns, file)
+    guide = printable(file) if file else f"the {assistant.strategy.name} strategy"
+    print(f"Solving {game_in_words(assistant.rules)}, by {guide}.")
     print("Type each reply as blacks,whites (2,1) or as pegs (BBW). Type help for more.")
     print_board(assistant.history, assistant.rules)
     open_input()
-    _Dialogue(assistant, options.run(adviser.strategy)).run()
+    _Dialogue(assistant).run()
 
 
 class _Dialogue:
-    def __init__(self, assistant: "Assistant", run: Run) -> None:
-        self._assistant, self._run, self._rules = assistant, run, assistant.rules
+    def __init__(self, assistant: "Assistant") -> None:
+        self._assistant, self._rules = assistant, assistant.rules
         self._probe: Code | None = None  # the one that a lone reply answers
         self._offer: str | None = None  # the correction that `yes` accepts
         self._on_tree = self._under_way = False
@@ -68,7 +65,7 @@ class _Dialogue:
         self._probe = self._offer = None
         history = self._assistant.history
         try:
-            with watched(self._run) as run:
+            with watched(self._assistant.run) as run:
                 advice = self._assistant.advise(run)
         except (NoAnswer, BadInput) as failure:
             if not (history or self._under_way):  # there is no game to lose, nor a turn to change
@@ -77,11 +74,13 @@ class _Dialogue:
             return False
         pegs = code_pegs(advice.probe, self._rules)
         if advice.won:
-            guesses = 1 + [turn.reply.blacks for turn in history].index(self._rules.pegs)
+            guesses = 1 + [turn.reply for turn in history].index(self._rules.win)
             console().print(f"Won in {counted(guesses, 'guess')}: the secret is", pegs)
         else:
             self._describe_pool(advice)
             console().print(f"Guess {len(history) + 1}: play", pegs, f"(it {prospects(advice)})")
+            if warning := caveat(advice):
+                print(warning)
             self._probe = read_code(advice.probe, self._rules)
         return advice.won
 
@@ -93,13 +92,11 @@ class _Dialogue:
         print(f"{counted(advice.pool_size, 'code')} {'fits' if advice.pool_size == 1 else 'fit'}{listed}")
 
     def _offer_ways_out(self, failure: Exception) -> None:
-        from knuthstudy.play.mending import NoCodeFits
-
         print(failure)
         if not isinstance(failure, NoCodeFits):
             print("Type a turn of your own as PROBE=REPLY, or undo.")
-        elif mend := failure.nearest:
-            self._offer = f"fix {mend[0]} {in_digits(mend[1])}"
+        elif nearest := failure.nearest:
+            self._offer = f"fix {nearest[0]} {in_digits(nearest[1])}"
             print(f"Check the board. Then type yes for `{self._offer}`, or another fix, or undo.")
         else:
             print("Type undo, or fix TURN PROBE=REPLY.")
@@ -150,15 +147,13 @@ class _Dialogue:
         return True
 
     def _list_pool(self, everything: bool) -> None:
-        from knuthstudy.play.advice import LISTED
-
-        codes = self._assistant.pool(None if everything else LISTED + 1)
+        codes = self._assistant.pool(None if everything else MANY + 1)
         if not codes:
             print("No code fits.")
-        elif everything or len(codes) <= LISTED:
+        elif everything or len(codes) <= MANY:
             print_codes(codes)
         else:
-            print_codes(codes[:LISTED])
+            print_codes(codes[:MANY])
             print("  and more: type pool all for every one.")
 
 

@@ -10,11 +10,11 @@ from knuthstudy.cli.options import AdviceOptions, Json, Options
 from knuthstudy.cli.output import print_fields, print_json
 from knuthstudy.cli.pegs import game_in_words, print_codes
 from knuthstudy.cli.progress import watched
-from knuthstudy.rules.reading import read_history
 from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
-    from knuthstudy.play.advice import Advice, Adviser
+    from knuthstudy.play.advice import Advice
+    from knuthstudy.play.assistant import Assistant
 
 Turns = Annotated[
     list[str] | None, Argument(metavar="PROBE=REPLY", help="The turns so far, such as 1122=1,0 or 1344=BWW.")
@@ -29,21 +29,22 @@ def next_probe(options: AdviceOptions, turns: Turns = None, file: FollowedTree =
 
     When no code fits, it names the replies that could be wrong and exits with 1.
     """
-    adviser = adviser_of(options, file)
-    history = read_history(turns or (), adviser.rules)
-    with watched(options.run(adviser.strategy)) as run:
-        advice = adviser.advise(history, run)
+    assistant = assistant_of(options, turns, file)
+    with watched(assistant.run) as run:
+        advice = assistant.advise(run)
     if as_json:
         print_json(asdict(advice) | {"file": file and str(file)})
     else:
-        _print_advice(advice, adviser, None if file else options.config_path)
+        _print_advice(advice, assistant, None if file else options.config_path)
 
 
-def adviser_of(options: Options, file: Path | None) -> "Adviser":
-    """The adviser that follows the file, or else searches as the options say."""
-    from knuthstudy.play.advice import Adviser
+def assistant_of(options: Options, turns: list[str] | None, file: Path | None) -> "Assistant":
+    """The assistant that follows the file, or else searches as the options say."""
+    from knuthstudy.play.assistant import Assistant, strategy_off
 
-    return Adviser.of_tree(options.tree(file)) if file else Adviser(options.rules, options.strategy)
+    tree = options.tree(file) if file else None
+    rules, strategy = (options.rules, options.strategy) if tree is None else (tree.rules, strategy_off(tree))
+    return Assistant(rules, strategy, options.run(strategy), turns or (), tree)
 
 
 def prospects(advice: "Advice") -> str:
@@ -54,17 +55,22 @@ def prospects(advice: "Advice") -> str:
     return f"{chance} be the secret, and leaves at most {counted(advice.largest_part, 'code')}"
 
 
-def _print_advice(advice: "Advice", adviser: "Adviser", config: Path | None) -> None:
-    fields: dict[str, object] = {"Game": game_in_words(adviser.rules), "Config": config}
-    if adviser.tree is not None:
-        fields["Tree"] = f"{adviser.tree.path}" + ("" if advice.from_tree else ", which these turns leave")
+def caveat(advice: "Advice") -> str:
+    """A warning if the search did not finish."""
+    return "" if advice.finished or advice.won else "A time limit stopped the search, so this probe is not proven best."
+
+
+def _print_advice(advice: "Advice", assistant: "Assistant", config: Path | None) -> None:
+    fields: dict[str, object] = {"Game": game_in_words(assistant.rules), "Config": config}
+    if assistant.tree is not None:
+        fields["Tree"] = f"{assistant.tree.path}" + ("" if advice.from_tree else ", which these turns leave")
     if not advice.from_tree:
-        fields["Strategy"] = adviser.strategy.name + (", pool only" if adviser.strategy.pool_only else "")
+        fields["Strategy"] = assistant.strategy.name + (", pool only" if assistant.strategy.pool_only else "")
     if advice.won:
         fields["Won"] = f"the secret is {advice.probe}"
     else:
         fields["Play"] = f"{advice.probe}, which {prospects(advice)}"
-    fields["Pool"] = counted(advice.pool_size, "code")
+    fields |= {"Note": caveat(advice), "Pool": counted(advice.pool_size, "code")}
     print_fields({label: value for label, value in fields.items() if value})
     if len(advice.pool) == advice.pool_size:
         print_codes(advice.pool)

@@ -60,7 +60,7 @@ def digest(modules: Iterable[str], *more: object) -> str:
 
 
 SEARCH_MODULES = imported_by(
-    ["solver.build", "solver.advice"],
+    ["solver.build", "solver.node"],
     within=("solver.", "kernels.", "rules.game", "rules.costs", "rules.openings", "rules.nodes", "rules.packing"),
 )
 SEARCH_VERSION = digest(SEARCH_MODULES)  # results are mixed or reused only within one version

@@ -1,15 +1,23 @@
-"""What to play after any history: read from a tree while the history stays on it, or else searched live."""
+"""What to play after any history: read from a tree while the history stays on it, or else searched for.
+
+Numba is loaded only for a search, and Polars only for a tree.
+"""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from knuthstudy.play.live import codes_after, part_sizes, pool_texts, probe_after
-from knuthstudy.play.mending import diagnose
-from knuthstudy.rules.game import History, Reply, Rules
+from knuthstudy.play.contradiction import diagnose
+from knuthstudy.rules.costs import COSTS
+from knuthstudy.rules.game import History, Rules
+from knuthstudy.rules.openings import cheapest, first_parts, openings_of
+from knuthstudy.rules.packing import unpack
+from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.run import Run
 
-if TYPE_CHECKING:  # Polars is loaded only when there is a tree
+if TYPE_CHECKING:
     from knuthstudy.tree.tree import Tree
 
 LISTED = 100
@@ -26,52 +34,64 @@ class Advice:
     in_pool: bool  # whether the probe could be the secret
     won: bool = False  # the history already holds the winning turn, and `probe` is the secret
     from_tree: bool = False
+    finished: bool = True  # False if a time limit stopped the search
+    proven: bool | None = None  # whether the probe is proven best; None unless the strategy is optimal
 
 
-@dataclass(frozen=True)
-class Adviser:
-    """A strategy, with its tree if there is one."""
+def searched_advice(rules: Rules, strategy: Strategy, history: History, run: Run) -> Advice:
+    """The strategy's advice after the turns. Raises NoCodeFits if they contradict each other."""
+    if not history and (first := _first_without_search(rules, strategy)):
+        probe, finished = read_code(first, rules), True
+        parts, pool = first_parts(probe, rules), first_secrets(rules, LISTED)
+    else:
+        from knuthstudy.solver import node
 
-    rules: Rules
-    strategy: Strategy = field(default_factory=Strategy)
-    tree: "Tree | None" = None
-
-    @classmethod
-    def of_tree(cls, tree: "Tree") -> "Adviser":
-        """Follows the tree. Off it, searches by its strategy, or by Knuth's if the tree was imported."""
-        return cls(tree.rules, Strategy() if tree.strategy.name == "imported" else tree.strategy, tree)
-
-    def advise(self, history: History, run: Run) -> Advice:
-        """The advice after the turns. Raises NoCodeFits if they contradict each other."""
-        if self.tree is not None and (advice := _from_tree(self.tree, history)):
-            return advice
-        pool = codes_after(self.rules, history, run)
-        if not len(pool):
-            raise diagnose(self.rules, history, run)
-        listed, win = pool_texts(pool[:LISTED], self.rules), Reply(self.rules.pegs, 0)
-        if any(turn.reply == win for turn in history):
-            return _won(listed[0], from_tree=False)
-        probe = probe_after(self.rules, self.strategy, history, run)
-        sizes = part_sizes(pool, probe)
-        return Advice(self.rules.text(probe), len(pool), listed, max(sizes.values()), in_pool=win in sizes)
-
-    def pool(self, history: History, limit: int | None, run: Run) -> list[str]:
-        """The codes that fit the turns, in order: all of them, or the first `limit`."""
-        if self.tree is not None and (node := self.tree.follow(history)):
-            return self.tree.pool(node, limit)
-        return pool_texts(codes_after(self.rules, history, run)[:limit], self.rules)
+        if (choice := node.search_node(rules, strategy, history, run, LISTED)) is None:
+            raise diagnose(rules, history, lambda *question: node.part_sizes(*question, run))
+        probe, finished, parts, lowest = choice
+        pool = [rules.text(unpack(code, rules.pegs)) for code in lowest] or first_secrets(rules, LISTED)
+    return Advice(
+        rules.text(probe),
+        sum(parts.values()),
+        pool,
+        max(parts.values()),
+        in_pool=rules.win in parts,
+        won=any(turn.reply == rules.win for turn in history),
+        finished=finished,
+        proven=finished if strategy.name == "optimal" else None,
+    )
 
 
-def _won(secret: str, from_tree: bool) -> Advice:
-    return Advice(secret, 1, [secret], 1, in_pool=True, won=True, from_tree=from_tree)
+@lru_cache(maxsize=8)
+def _first_without_search(rules: Rules, strategy: Strategy) -> str | None:
+    """The first probe, if a formula or the settings give it. Only a search shows that a given one keeps a cap."""
+    if strategy.first:
+        return None if strategy.max_guesses else strategy.first
+    return cheapest(openings_of(rules), strategy.name) if strategy.name in COSTS else None
 
 
-def _from_tree(tree: "Tree", history: History) -> Advice | None:
+def tree_advice(tree: "Tree", history: History) -> Advice | None:
     """The tree's advice, if the history stays on it."""
-    if history and history[-1].reply.blacks == tree.rules.pegs:
-        last, secret = tree.follow(history[:-1]), tree.rules.text(history[-1].probe)
-        return _won(secret, from_tree=True) if last and last.secret == secret else None
-    if (node := tree.follow(history)) is None:
+    won = bool(history) and history[-1].reply == tree.rules.win
+    node = tree.follow(history[:-1] if won else history)
+    if node is None or (won and node.secret != tree.rules.text(history[-1].probe)):
         return None
-    pool = tree.pool(node, LISTED)
-    return Advice(node.probe, node.pool_size, pool, node.largest_part, bool(node.secret), from_tree=True)
+    pool = [node.probe] if won else tree.pool(node, LISTED) if history else first_secrets(tree.rules, LISTED)
+    size, largest = (1, 1) if won else (node.pool_size, node.largest_part)
+    return Advice(node.probe, size, pool, largest, bool(node.secret), won, True, tree.origin.finished, tree.proven)
+
+
+def fitting_codes(rules: Rules, tree: "Tree | None", history: History, limit: int | None, run: Run) -> list[str]:
+    """The codes that fit the turns, in order: all of them, or the first `limit`."""
+    if not history:
+        return first_secrets(rules, limit)
+    if tree is not None and (node := tree.follow(history)):
+        return tree.pool(node, limit)
+    from knuthstudy.solver.node import lowest_codes
+
+    return [rules.text(unpack(code, rules.pegs)) for code in lowest_codes(rules, history, limit, run)]
+
+
+def first_secrets(rules: Rules, limit: int | None) -> list[str]:
+    """The secrets in order: all of them, or the first `limit`."""
+    return [*map(rules.text, islice(rules.secrets(), limit))]

@@ -1,38 +1,42 @@
 """The solver's side of a game whose secret someone else keeps."""
 
-import os
-from typing import TYPE_CHECKING, Any, Unpack
+from os import PathLike
+from typing import Unpack
 
+import knuthstudy
 from knuthstudy.errors import BadInput
-from knuthstudy.keywords import grouped
-from knuthstudy.play.advice import Advice, Adviser
-from knuthstudy.play.live import PLAIN_RUN
-from knuthstudy.rules.game import Code, GameKeywords, History, Turn, make_rules
+from knuthstudy.keywords import check_type, grouped
+from knuthstudy.play.advice import Advice, fitting_codes, searched_advice, tree_advice
+from knuthstudy.rules.game import Code, GameKeywords, History, Rules, Turn, check_count, make_rules
 from knuthstudy.rules.reading import TypedTurns, read_entry, read_history
-from knuthstudy.rules.strategy import StrategyKeywords, make_strategy
-from knuthstudy.solver.run import Run
+from knuthstudy.rules.strategy import Strategy, StrategyKeywords, make_strategy
+from knuthstudy.solver.run import Run, RunKeywords, make_run
 from knuthstudy.wording import counted
-
-if TYPE_CHECKING:
-    from knuthstudy.tree.tree import Tree
 
 
 class Assistant:
     """Keeps the turns of a game at a board, and suggests each probe. `knuthstudy.assist` makes one."""
 
-    def __init__(self, adviser: Adviser, history: History = ()) -> None:
-        self.rules, self.history, self._adviser = adviser.rules, history, adviser
+    def __init__(
+        self, rules: Rules, strategy: Strategy, run: Run, turns: TypedTurns, tree: "knuthstudy.Tree | None" = None
+    ) -> None:
+        self.rules, self.strategy, self.run, self.tree = rules, strategy, run, tree
+        self.history = read_history(turns, rules)
         self._advice: dict[History, Advice] = {}  # so that going back repeats no search
 
-    def advise(self, run: Run = PLAIN_RUN) -> Advice:
+    def advise(self, run: Run | None = None) -> Advice:
         """What to play now. Raises NoCodeFits if the replies contradict each other."""
-        if self.history not in self._advice:
-            self._advice[self.history] = self._adviser.advise(self.history, run)
-        return self._advice[self.history]
+        history = self.history
+        if history not in self._advice:
+            followed = None if self.tree is None else tree_advice(self.tree, history)
+            self._advice[history] = followed or searched_advice(self.rules, self.strategy, history, run or self.run)
+        return self._advice[history]
 
-    def pool(self, limit: int | None = None, run: Run = PLAIN_RUN) -> list[str]:
+    def pool(self, limit: int | None = None) -> list[str]:
         """The codes that fit, in order: all of them, or the first `limit`."""
-        return self._adviser.pool(self.history, limit, run)
+        if limit is not None:
+            check_count("limit", limit, 0, 2**63 - 1)
+        return fitting_codes(self.rules, self.tree, self.history, limit, self.run)
 
     def record(self, reply: object, probe: str | None = None) -> None:
         """Adds a turn: the reply to the suggested probe, or to another."""
@@ -56,6 +60,7 @@ class Assistant:
 
     def correct(self, turn: int, text: object) -> None:
         """Gives a turn, counted from 1, another reply, or another PROBE=REPLY. Later turns stay."""
+        check_type("turn", turn, [int])
         if not 1 <= turn <= len(self.history):
             raise BadInput(f"There is no turn {turn}: the game has had {counted(len(self.history), 'turn')}.")
         entry = read_entry(str(text), self.history[turn - 1].probe, self.rules)
@@ -64,33 +69,45 @@ class Assistant:
         self.history = (*self.history[: turn - 1], entry, *self.history[turn:])
 
 
-class AdviceKeywords(GameKeywords, StrategyKeywords):
+def strategy_off(tree: "knuthstudy.Tree") -> Strategy:
+    """What searches once a game has left the tree: its strategy, or Knuth's if the tree was imported."""
+    return Strategy() if tree.strategy.name == "imported" else tree.strategy
+
+
+class AdviceKeywords(GameKeywords, StrategyKeywords, RunKeywords):
     """The options of `knuthstudy next`."""
 
 
 def assist(
-    turns: TypedTurns = (), *, tree: "Tree | str | os.PathLike[str] | None" = None, **keywords: Unpack[AdviceKeywords]
+    turns: TypedTurns = (),
+    *,
+    tree: "knuthstudy.Tree | str | PathLike[str] | None" = None,
+    **keywords: Unpack[AdviceKeywords],
 ) -> Assistant:
-    """An assistant for a game, after any turns already played. The keywords are those of `build`.
+    """An assistant for a game, after any turns already played. The keywords are the options of `knuthstudy next`.
 
-    `tree`, a Tree or its file, stands for them all: it is followed while the game stays on it.
+    `tree`, a Tree or its file, stands for the game and the strategy: it is followed while the game stays on it.
     """
-    game, strategy = grouped(keywords, GameKeywords, StrategyKeywords)
+    game, settings, run = grouped(keywords, GameKeywords, StrategyKeywords, RunKeywords)
     if tree is None:
         rules = make_rules(**game)
-        adviser = Adviser(rules, make_strategy(rules, **strategy))
-    elif game or strategy:
+        strategy = make_strategy(rules, **settings)
+    elif game or settings:
         raise BadInput("A tree has its own game and strategy. Give either the tree or those settings.")
     else:
-        from knuthstudy.tree.tree import Tree, load
+        tree = tree if isinstance(tree, knuthstudy.Tree) else knuthstudy.load(tree)
+        rules, strategy = tree.rules, strategy_off(tree)
+    return Assistant(rules, strategy, make_run(strategy.name, **run), turns, tree)
 
-        adviser = Adviser.of_tree(tree if isinstance(tree, Tree) else load(tree))
-    return Assistant(adviser, read_history(turns, adviser.rules))
 
-
-def next_probe(turns: TypedTurns = (), **options: Any) -> Advice:
+def next_probe(
+    turns: TypedTurns = (),
+    *,
+    tree: "knuthstudy.Tree | str | PathLike[str] | None" = None,
+    **keywords: Unpack[AdviceKeywords],
+) -> Advice:
     """What to play after turns such as `["1122=B", "1344=W"]`. The keywords are those of `assist`.
 
     Raises NoCodeFits, which names the replies that could be wrong, if the turns contradict each other.
     """
-    return assist(turns, **options).advise()
+    return assist(turns, tree=tree, **keywords).advise()

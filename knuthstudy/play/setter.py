@@ -4,8 +4,8 @@ import random
 from typing import Unpack
 
 from knuthstudy.errors import BadInput
-from knuthstudy.play.advice import Advice, Adviser
-from knuthstudy.play.live import PLAIN_RUN, probe_after
+from knuthstudy.keywords import check_type
+from knuthstudy.play.advice import Advice, searched_advice
 from knuthstudy.rules.game import Code, GameKeywords, History, Reply, Rules, Turn, make_rules
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.replies import reply_to
@@ -40,15 +40,16 @@ class Setter:
         self.history += (self._turn(read_code(probe, self.rules)),)
         return self.history[-1].reply
 
-    def hint(self, run: Run = PLAIN_RUN) -> Advice:
+    def hint(self, run: Run | None = None) -> Advice:
         """What Knuth's strategy would play now. It knows the replies so far, and not the secret."""
-        return Adviser(self.rules).advise(self.history, run)
+        return searched_advice(self.rules, Strategy(), self.history, run or Run())
 
-    def knuth_game(self, run: Run = PLAIN_RUN) -> list[tuple[str, Reply]]:
+    def knuth_game(self, run: Run | None = None) -> list[tuple[str, Reply]]:
         """The probes and replies with which Knuth's strategy finds this secret from the start."""
         history: History = ()
         while not history or history[-1].probe != self._secret:
-            history += (self._turn(probe_after(self.rules, Strategy(), history, run)),)
+            probe = searched_advice(self.rules, Strategy(), history, run or Run()).probe
+            history += (self._turn(read_code(probe, self.rules)),)
         return [(self.rules.text(probe), reply) for probe, reply in history]
 
     def _turn(self, probe: Code) -> Turn:
@@ -61,5 +62,7 @@ def new_game(*, secret: str | None = None, seed: int | None = None, **keywords: 
 
 
 def _random_code(rules: Rules, seed: int | None) -> Code:
-    chance, colors = random.Random(seed), range(rules.colors)
+    if seed is not None:
+        check_type("seed", seed, [int])
+    chance, colors = random.Random(seed and int(seed)), range(rules.colors)
     return tuple(chance.choices(colors, k=rules.pegs) if rules.repeats else chance.sample(colors, rules.pegs))

@@ -1,8 +1,10 @@
 """The rules of a game, and the nouns of play."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations, product
 from typing import Annotated, Any, NamedTuple, TypedDict, Unpack
 
 from knuthstudy.errors import BadInput
@@ -104,6 +106,11 @@ class Rules:
     def interchangeable(self) -> Interchangeable:
         """The symmetries of the game, before any probe is played."""
         return Interchangeable(tuple(range(self.pegs)), tuple(range(self.colors)))
+
+    def secrets(self) -> Iterator[Code]:
+        """The codes that may be hidden, in order."""
+        colors = range(self.colors)
+        return product(colors, repeat=self.pegs) if self.repeats else permutations(colors, self.pegs)
 
     def text(self, code: Code) -> str:
         """The code as users see it."""

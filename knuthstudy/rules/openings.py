@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from math import comb, fsum, log2
 from typing import Unpack
 
+import numpy as np
+from numpy.typing import NDArray
+
 from knuthstudy.rules.costs import COSTS
 from knuthstudy.rules.game import Code, GameKeywords, Reply, Rules, make_rules
 
@@ -81,26 +84,27 @@ def _shapes(pegs: int, colors: int, most: int) -> Iterator[Shape]:
 
 def _parts(shape: Shape, rules: Rules) -> dict[Reply, int]:
     """The part sizes, by inclusion and exclusion: a code with b blacks has C(b, k) ways to pin k of them."""
-    sizes: Counter[Reply] = Counter()
-    for (pinned, hits), ways in _pinned_codes(shape, rules).items():
-        for blacks in range(pinned + 1):
-            sizes[Reply(blacks, hits - blacks)] += (-1) ** (pinned - blacks) * comb(pinned, blacks) * ways
-    return {reply: size for reply, size in sorted(sizes.items()) if size}
+    ways, counts = _pinned_codes(shape, rules), range(rules.pegs + 1)
+    signed = np.array([[(-1) ** (pinned + blacks) * comb(pinned, blacks) for pinned in counts] for blacks in counts])
+    sizes = (signed @ ways).tolist()  # by blacks and hits
+    return {reply: size for reply in rules.replies if (size := sizes[reply.blacks][sum(reply)])}
 
 
-def _pinned_codes(shape: Shape, rules: Rules) -> dict[tuple[int, int], int]:
-    """By (pinned, hits): the ways to pin some of the probe's pegs as blacks and fill the rest freely.
+def _pinned_codes(shape: Shape, rules: Rules) -> NDArray[np.int64]:
+    """By [pinned, hits]: the ways to pin some of the probe's pegs as blacks and fill the rest freely.
 
     Colours are added one at a time. Each pins some of its places, and mixes more copies among the free pegs.
     """
-    counts = Counter({(0, 0, 0): 1})
+    end = rules.pegs + 1
+    mixings = [np.array([[comb(free + more, more)] for free in range(end - more)]) for more in range(end)]
+    ways = np.zeros((end, end, end), np.int64)  # by pinned pegs, free pegs and hits
+    ways[0, 0, 0] = 1
     for in_probe in shape + (0,) * (rules.colors - len(shape)):
-        before, counts = counts, Counter()
-        for (pinned, free, hits), ways in before.items():
-            room = rules.pegs - pinned - free
-            for copies in range(min(room, rules.pegs if rules.repeats else 1) + 1):
-                shared = min(copies, in_probe)
-                for pins in range(shared + 1):
-                    more = comb(in_probe, pins) * comb(free + copies - pins, free)
-                    counts[pinned + pins, free + copies - pins, hits + shared] += ways * more
-    return {(pinned, hits): ways for (pinned, free, hits), ways in counts.items() if pinned + free == rules.pegs}
+        before, ways = ways, np.zeros_like(ways)
+        for copies in range(end if rules.repeats else 2):
+            hits = min(copies, in_probe)
+            for pins in range(hits + 1):
+                free = copies - pins
+                choices = comb(in_probe, pins) * mixings[free]
+                ways[pins:, free:, hits:] += before[: end - pins, : end - free, : end - hits] * choices
+    return ways[np.arange(end), np.arange(end)[::-1]]  # pinned and free pegs together fill the code

@@ -47,8 +47,8 @@ def build_exact(
     )
 
 
-def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -> Code:
-    """The probe that leads to the least total for the history's pool."""
+def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -> tuple[Code, bool]:
+    """The probe that leads to the least total for the history's pool, and whether the search finished."""
 
     def search() -> int:
         size = pool_size(tables_of(rules), history)
@@ -63,7 +63,7 @@ def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -
         return probe
 
     with _hired(rules, strategy, run) as (job, workers):
-        return unpack(workers.call(search), rules.pegs)
+        return unpack(workers.call(search), rules.pegs), True
 
 
 @contextmanager

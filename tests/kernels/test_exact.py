@@ -14,7 +14,8 @@ from knuthstudy import BadInput, NoAnswer
 from knuthstudy.kernels.exact import memo
 from knuthstudy.rules.game import SYMBOLS, Reply, Rules, Turn
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.solver.advice import choose_probe
+from knuthstudy.solver.exact import choose_exact
+from knuthstudy.solver.run import Run
 
 TINY_GAMES = [
     (1, 5, True),
@@ -87,9 +88,9 @@ def test_the_probe_for_a_pool_is_optimal_within_the_guesses_left(seed):
     )
     if least == math.inf:
         with pytest.raises(NoAnswer, match="proved"):
-            choose_probe(rules, strategy, history)
+            choose_exact(rules, strategy, history, Run())
     else:
-        probe = rules.text(choose_probe(rules, strategy, history))
+        probe = rules.text(choose_exact(rules, strategy, history, Run())[0])
         assert naive.least_total(3, rules.symbols, first=probe, max_guesses=left, pool=pool) == least
 
 

@@ -10,10 +10,9 @@ import psutil
 import pytest
 
 import knuthstudy
-from knuthstudy.rules.game import SYMBOLS, Reply, Rules, Turn
+from knuthstudy.rules.game import SYMBOLS, Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver import splitting, tasks
-from knuthstudy.solver.advice import choose_probe
 from knuthstudy.solver.build import build_tree
 from knuthstudy.solver.run import Run, Watcher
 
@@ -42,16 +41,15 @@ def test_the_bytes_are_the_same_from_other_processes(tmp_path):
 
 @pytest.mark.parametrize("strategy", ["knuth", "optimal"])
 def test_a_history_may_be_longer_than_any_tree_is_deep(strategy):
-    turn = Turn((0, 0, 0), Reply(0, 0))
-    probes = {choose_probe(Rules(3, "1234"), Strategy(strategy), (turn,) * turns) for turns in (1, 255, 256, 600)}
+    histories = [["111=0"] * turns for turns in (1, 255, 256, 600)]
+    probes = {knuthstudy.next_probe(turns, pegs=3, colors=4, strategy=strategy).probe for turns in histories}
     assert len(probes) == 1
 
 
 def test_two_codes_need_no_table_to_be_optimal(monkeypatch):
     monkeypatch.setattr("knuthstudy.solver.exact.LARGEST_TABLE", 0)
-    history = tuple(Turn((color,) * 2, Reply(0, 0)) for color in range(33))
-    history += (Turn((33, 33), Reply(1, 0)),)
-    assert choose_probe(Rules(2, SYMBOLS), Strategy("optimal"), history) == (33, 34)
+    turns = [f"{symbol * 2}=0" for symbol in SYMBOLS[:33]] + ["YY=1,0"]
+    assert knuthstudy.next_probe(turns, pegs=2, colors=35, strategy="optimal").probe == "YZ"
 
 
 def test_numpy_integers_are_settings_too(tmp_path):

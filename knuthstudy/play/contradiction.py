@@ -1,14 +1,15 @@
 """When no code fits: which single reply could be the slip, and what it might have been."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from knuthstudy.errors import NoAnswer
-from knuthstudy.play.live import codes_after, part_sizes
-from knuthstudy.rules.game import MAX_CODES, History, Reply, Rules
+from knuthstudy.rules.game import MAX_CODES, Code, History, Reply, Rules
 from knuthstudy.rules.replies import in_digits
-from knuthstudy.solver.run import Run
 from knuthstudy.wording import counted
+
+PartSizes = Callable[[Rules, History, Code], dict[Reply, int]]  # how a probe cuts the pool of a history
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,9 @@ class NoCodeFits(NoAnswer):
 
     @property
     def nearest(self) -> tuple[int, Reply] | None:
-        """The turn and reply of the mend that changes the fewest pegs; of equals, the latest turn's."""
-        mends = [(suspect, next(iter(suspect.mends))) for suspect in reversed(self.suspects)]
-        best = min(mends, key=lambda mend: _slips(mend[0].reply, mend[1]), default=None)
+        """The turn and reply of the correction that changes the fewest pegs; of equals, the latest turn's."""
+        corrections = [(suspect, next(iter(suspect.mends))) for suspect in reversed(self.suspects)]
+        best = min(corrections, key=lambda correction: _slips(correction[0].reply, correction[1]), default=None)
         return best and (best[0].turn, best[1])
 
     def facts(self) -> dict[str, Any]:
@@ -52,25 +53,29 @@ class NoCodeFits(NoAnswer):
         if self.with_repeats:
             lines[0] += f" With repeats, {counted(self.with_repeats, 'code')} would."
         if not self.suspects:
-            return f"{lines[0]}\nNo change to one reply mends it: check the probes and the game as well."
+            return f"{lines[0]}\nNo change to one reply fixes it: check the probes and the game as well."
         lines.append("If just one reply is wrong:")
         for suspect in self.suspects:
             given = f"{suspect.probe}={in_digits(suspect.reply)}"
-            mends = " or ".join(map(in_digits, suspect.mends))
-            lines.append(f"  turn {suspect.turn}, {given}, should be {mends}")
+            fitting = " or ".join(map(in_digits, suspect.mends))
+            lines.append(f"  turn {suspect.turn}, {given}, should be {fitting}")
         return "\n".join(lines)
 
 
-def diagnose(rules: Rules, history: History, run: Run) -> NoCodeFits:
+def diagnose(rules: Rules, history: History, part_sizes: PartSizes) -> NoCodeFits:
     """The explanation for a history that no code fits."""
-    suspects = [_suspect(rules, history, index, run) for index in range(len(history))]
-    return NoCodeFits([suspect for suspect in suspects if suspect.mends], _count_with_repeats(rules, history, run))
+    suspects = [_suspect(rules, history, index, part_sizes) for index in range(len(history))]
+    with_repeats = None
+    if not rules.repeats and rules.colors**rules.pegs <= MAX_CODES:
+        probe, reply = history[-1]
+        with_repeats = part_sizes(replace(rules, repeats=True), history[:-1], probe).get(reply, 0)
+    return NoCodeFits([suspect for suspect in suspects if suspect.mends], with_repeats)
 
 
-def _suspect(rules: Rules, history: History, index: int, run: Run) -> Suspect:
-    """A turn's mends: the replies that its probe gets from the codes that fit all other turns."""
+def _suspect(rules: Rules, history: History, index: int, part_sizes: PartSizes) -> Suspect:
+    """A turn with the replies that its probe gets from the codes that fit all other turns."""
     probe, given = history[index]
-    sizes = part_sizes(codes_after(rules, history[:index] + history[index + 1 :], run), probe)
+    sizes = part_sizes(rules, history[:index] + history[index + 1 :], probe)
     nearest = sorted(sizes, key=lambda reply: (_slips(given, reply), -sizes[reply], reply))
     return Suspect(index + 1, rules.text(probe), given, {reply: sizes[reply] for reply in nearest})
 
@@ -78,9 +83,3 @@ def _suspect(rules: Rules, history: History, index: int, run: Run) -> Suspect:
 def _slips(given: Reply, meant: Reply) -> int:
     """The fewest pegs to add, remove or recolour that turn one reply into the other."""
     return max(abs(given.blacks - meant.blacks), abs(given.whites - meant.whites), abs(sum(given) - sum(meant)))
-
-
-def _count_with_repeats(rules: Rules, history: History, run: Run) -> int | None:
-    if rules.repeats or rules.colors**rules.pegs > MAX_CODES:
-        return None
-    return len(codes_after(replace(rules, repeats=True), history, run))
