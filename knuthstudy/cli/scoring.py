@@ -2,12 +2,14 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
+from rich.text import Text
 from typer import Argument
 
 from knuthstudy.cli.options import GameOptions, Json
 from knuthstudy.cli.output import console, print_json, print_table
+from knuthstudy.cli.pegs import game_in_words
 from knuthstudy.rules.reading import read_code
-from knuthstudy.rules.replies import in_digits
+from knuthstudy.rules.replies import in_digits, reply_to
 from knuthstudy.rules.strategy import ONE_STEP
 
 if TYPE_CHECKING:
@@ -29,14 +31,11 @@ def score(
     options: GameOptions,
 ) -> None:
     """Print the reply to a probe: blacks, then whites."""
-    from knuthstudy.rules.replies import reply_to
-
     print(*reply_to(read_code(secret, options.rules), read_code(probe, options.rules)))
 
 
 def openings(options: GameOptions, as_json: Json = False) -> None:
     """Compare the essentially different first probes, reply by reply and by each strategy's measure."""
-    from knuthstudy.cli.pegs import game_in_words
     from knuthstudy.rules.openings import cheapest, openings_of
 
     rules = options.rules
@@ -78,8 +77,6 @@ def _side_by_side(found: list["Opening"]) -> list[list["Opening"]]:
 
 
 def _print_measures(found: list["Opening"], picks: dict[str, str]) -> None:
-    from rich.text import Text
-
     def cells(opening: "Opening") -> list[Text]:
         return [
             Text(format(getattr(opening, measure), form), "bold cyan" if picks[name] == opening.probe else "")

@@ -4,6 +4,8 @@ from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rich.text import Text
+
 from knuthstudy.cli.output import console, print_fields, print_json, print_table
 from knuthstudy.tree.summary import result_lines, settings_lines
 
@@ -25,12 +27,21 @@ def print_summary(tree: "Tree", file: Path, config: Path | None = None, as_json:
     print()
     _print_histogram(tree.histogram)
     print()
+    if rows := tree.effort.get("first_probes"):
+        print_table(["First probe", "Total"], [(row["probe"], _outcome(row)) for row in rows], "<>")
+        print()
     print_fields(result_lines(tree) | {name.title(): path for name, path in files.items() if path}, LABEL_WIDTH)
 
 
-def _print_histogram(histogram: list[int]) -> None:
-    from rich.text import Text
+def _outcome(row: dict[str, Any]) -> str:
+    """A first probe's total. Only one that meets its bound is given as a plain number."""
+    total, bound = row["total"], row["lower_bound"]
+    if total is None:
+        return f"at least {bound:,}"
+    return f"{total:,}" if total <= bound else f"between {bound:,} and {total:,}"
 
+
+def _print_histogram(histogram: list[int]) -> None:
     out, tallest = console(), max(histogram)
     counts_width = max(len("Secrets"), len(f"{tallest:,}"))
     room = max(min(BAR_WIDTH, out.width - len("Guesses") - counts_width - 5), 1)

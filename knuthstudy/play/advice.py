@@ -4,7 +4,7 @@ Numba is loaded only for a search, and Polars only for a tree.
 """
 
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -47,7 +47,7 @@ def searched_advice(rules: Rules, strategy: Strategy, history: History, run: Run
         from knuthstudy.solver import node
 
         if (choice := node.search_node(rules, strategy, history, run, LISTED)) is None:
-            raise diagnose(rules, history, lambda *question: node.part_sizes(*question, run))
+            raise diagnose(rules, history, partial(node.part_sizes, run=run))
         probe, finished, parts, lowest = choice
         pool = [rules.text(unpack(code, rules.pegs)) for code in lowest] or first_secrets(rules, LISTED)
     return Advice(

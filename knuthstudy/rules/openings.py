@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from math import comb, fsum, log2
 from typing import Unpack
 
@@ -84,27 +85,33 @@ def _shapes(pegs: int, colors: int, most: int) -> Iterator[Shape]:
 
 def _parts(shape: Shape, rules: Rules) -> dict[Reply, int]:
     """The part sizes, by inclusion and exclusion: a code with b blacks has C(b, k) ways to pin k of them."""
-    ways, counts = _pinned_codes(shape, rules), range(rules.pegs + 1)
+    counts = np.arange(rules.pegs + 1)
+    in_probe = (0,) * (rules.colors - len(shape)) + tuple(sorted(shape))  # rarest first, so that shapes share steps
+    ways = _pinned_codes(in_probe, rules)[counts, rules.pegs - counts]  # pinned and free pegs together fill the code
     signed = np.array([[(-1) ** (pinned + blacks) * comb(pinned, blacks) for pinned in counts] for blacks in counts])
     sizes = (signed @ ways).tolist()  # by blacks and hits
     return {reply: size for reply in rules.replies if (size := sizes[reply.blacks][sum(reply)])}
 
 
-def _pinned_codes(shape: Shape, rules: Rules) -> NDArray[np.int64]:
-    """By [pinned, hits]: the ways to pin some of the probe's pegs as blacks and fill the rest freely.
+@lru_cache(maxsize=256)
+def _pinned_codes(in_probe: Shape, rules: Rules) -> NDArray[np.int64]:
+    """By [pinned, free, hits]: the ways to pin some of the probe's pegs as blacks, and to fill other pegs freely.
 
-    Colours are added one at a time. Each pins some of its places, and mixes more copies among the free pegs.
+    The colours are those with these numbers of pegs in the probe. The last one pins some of its places, and mixes
+    more copies among the free pegs of the others.
     """
     end = rules.pegs + 1
-    mixings = [np.array([[comb(free + more, more)] for free in range(end - more)]) for more in range(end)]
-    ways = np.zeros((end, end, end), np.int64)  # by pinned pegs, free pegs and hits
-    ways[0, 0, 0] = 1
-    for in_probe in shape + (0,) * (rules.colors - len(shape)):
-        before, ways = ways, np.zeros_like(ways)
-        for copies in range(end if rules.repeats else 2):
-            hits = min(copies, in_probe)
-            for pins in range(hits + 1):
-                free = copies - pins
-                choices = comb(in_probe, pins) * mixings[free]
-                ways[pins:, free:, hits:] += before[: end - pins, : end - free, : end - hits] * choices
-    return ways[np.arange(end), np.arange(end)[::-1]]  # pinned and free pegs together fill the code
+    ways = np.zeros((end, end, end), np.int64)
+    if not in_probe:
+        ways[0, 0, 0] = 1
+        return ways
+    others, places = _pinned_codes(in_probe[:-1], rules), in_probe[-1]
+    most = rules.pegs if rules.repeats else 1
+    for free in range(most + 1):
+        mixed = others[:, : end - free] * np.array(
+            [[comb(before + free, free)] for before in range(end - free)], np.int64
+        )
+        for pins in range(min(places, most - free) + 1):
+            hits = min(pins + free, places)
+            ways[pins:, free:, hits:] += comb(places, pins) * mixed[: end - pins, :, : end - hits]
+    return ways

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from knuthstudy.errors import BadInput, NoAnswer
+from knuthstudy.errors import BadInput, NoTree
 from knuthstudy.kernels.exact.bounds import counting_bound
 from knuthstudy.kernels.exact.parts import part_budget, settle
 from knuthstudy.kernels.exact.search import IMPOSSIBLE, PART
@@ -143,7 +143,7 @@ def _try_opening(
     return total, probes
 
 
-def _no_strategy(job: Job, history: History) -> NoAnswer:
+def _no_strategy(job: Job, history: History) -> NoTree:
     strategy = job.strategy
     conditions = [
         " from this point" if history else "",
@@ -152,7 +152,7 @@ def _no_strategy(job: Job, history: History) -> NoAnswer:
     ]
     goal = f"always wins {job.rules} within {strategy.max_guesses} guesses{''.join(conditions)}"
     if strategy.name == "optimal":
-        return NoAnswer(f"No strategy {goal}. The search has proved it.")
-    return NoAnswer(
+        return NoTree(f"No strategy {goal}. The search has proved it.", proven=True)
+    return NoTree(
         f"lookahead found no strategy that {goal}. That proves nothing: try a greater --width, or --strategy optimal."
     )

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.pools import MEMBER, Pool, pool_after, pool_size
+from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import Code, History, Reply, Rules
-from knuthstudy.rules.memory import require_memory
 from knuthstudy.rules.openings import first_parts
 from knuthstudy.rules.packing import unpack, unpack_all
 from knuthstudy.rules.scoring import replies_to

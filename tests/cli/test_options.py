@@ -1,3 +1,4 @@
+import json
 import re
 import shlex
 from pathlib import Path
@@ -8,6 +9,7 @@ from knuthstudy import __version__
 from knuthstudy.cli.config import read_config
 from knuthstudy.cli.dispatch import COMMANDS
 from knuthstudy.cli.options import Options
+from knuthstudy.errors import NoTree
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.study.plan import make_plan
@@ -123,3 +125,21 @@ def test_a_missing_default_file_names_the_command_that_builds_it(cli, options):
 
 def test_a_file_and_a_game_together_are_refused(cli):
     assert "either the file or --pegs 5" in cli("stats tree.parquet --pegs 5").refusal
+
+
+def test_the_time_limit_reaches_only_the_exact_searches(cli, monkeypatch):
+    limits = []
+
+    def build_tree(rules, strategy, run, *_):
+        limits.append(run.time_limit)
+        raise NoTree("Out of time.")
+
+    monkeypatch.setattr("knuthstudy.solver.build.build_tree", build_tree)
+    assert "knuth takes no --time-limit. Use --strategy optimal or" in cli("build --time-limit 5").refusal
+    study = "[study]\nstrategies = [{ strategy = 'optimal', time-limit = '2h' }, 'lookahead']"
+    Path("config.toml").write_text(f"strategy = 'optimal'\ntime-limit = 90\n{study}")
+    for line in ("build", "build --time-limit 20m", "build --strategy knuth", "study --no-report"):
+        assert cli(line).status == 1
+    assert limits == [90, 1200, None, 7200, None]
+    unproven = {"reason": "Out of time.", "proven": False, "possible": None}
+    assert json.loads(cli("build --json").out) == unproven

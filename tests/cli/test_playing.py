@@ -80,7 +80,7 @@ def test_next_obeys_the_config(cli, tmp_path):
     assert [cli(f"next --json {more}").json["probe"] for more in ("", "--no-config")] == ["1234", "1122"]
 
 
-@pytest.mark.parametrize("line", ["score 1124 1412", "openings", "next --tree tree.parquet"])
+@pytest.mark.parametrize("line", ["score 1124 1412", "openings", "next --pegs 10", "next --tree tree.parquet"])
 def test_commands_that_do_not_search_load_no_numba(command, tree_file, line):
     timed = [sys.executable, "-X", "importtime", *command[1:], *line.split()]
     assert "numba" not in subprocess.run(timed, capture_output=True, text=True, check=True).stderr
@@ -146,3 +146,31 @@ def test_play_scores_hints_and_compares(cli):
 def test_play_tells_the_secret_at_the_end_of_input(cli):
     status, out, _ = cli("play --seed 7 --game bulls-and-cows")
     assert (status, len(set(re.search(r"The secret was (\d+)", out)[1]))) == (0, 4)
+
+
+def test_quitting_a_large_game_starts_no_search(cli, monkeypatch):
+    monkeypatch.setattr("knuthstudy.solver.node.search_node", None)
+    status, out, _ = cli("play --pegs 8 --colors 11 --secret 12345678", stdin="quit\n")
+    assert (status, out.splitlines()[-1]) == (0, "The secret was 12345678")
+
+
+@pytest.mark.parametrize("line", ["next", "next --first 1111", "build", "build --first 1111"])
+def test_a_cap_that_nothing_keeps_is_one_object(cli, line):
+    status, out, err = cli(f"{line} --strategy optimal --max-guesses 2 --json")
+    assert (status, json.loads(out)) == (1, {"reason": err.strip(), "proven": True, "possible": False})
+
+
+@pytest.mark.parametrize(("strategy", "proven"), [("optimal", False), ("lookahead", None)])
+def test_next_and_assist_say_when_a_time_limit_stopped_the_search(cli, monkeypatch, strategy, proven):
+    def stopped(rules, strategy, history, run):
+        return (0, 1, 2, 3), run.time_limit != 60
+
+    monkeypatch.setattr("knuthstudy.solver.node.choose_exact", stopped)
+    options = f"1122=B --strategy {strategy} --time-limit 1m"
+    assert cli(f"next {options} --json").json.items() >= {"finished": False, "proven": proven}.items()
+    assert all("not proven best" in cli(f"{name} {options}").out for name in ("next", "assist"))
+
+
+def test_only_optimal_advice_is_proven(cli):
+    line = "next 12=B --pegs 2 --json --strategy"
+    assert [cli(f"{line} {name}").json["proven"] for name in ("optimal", "lookahead", "knuth")] == [True, None, None]

@@ -1,0 +1,115 @@
+"""The public names, and the one declaration of each option."""
+
+import ast
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import knuthstudy
+from knuthstudy import BadInput
+from knuthstudy.keywords import fields
+from knuthstudy.solver.build import BuildKeywords
+from knuthstudy.solver.run import make_run
+
+PACKAGE = Path(knuthstudy.__file__).parent
+
+
+def test_type_checkers_are_shown_the_names_that_run():
+    imports = [node for node in ast.walk(ast.parse((PACKAGE / "__init__.py").read_text())) if hasattr(node, "module")]
+    shown = {name.asname: node.module for node in imports for name in node.names if name.asname}
+    assert shown == {name: getattr(knuthstudy, name).__module__ for name in knuthstudy.__all__}
+
+
+def test_importing_the_package_loads_nothing_else(command):
+    script = "import sys, knuthstudy; print([name for name in sys.modules if name.startswith(('knuth', 'num'))])"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "['knuthstudy']\n"
+
+
+NEW_OPTION_IN_USE = """
+from pathlib import Path
+import knuthstudy
+from knuthstudy.cli.dispatch import run
+from knuthstudy.rules.game import make_rules
+from knuthstudy.study.plan import make_plan
+
+print(*knuthstudy.score("0000", "0099", digits=True))
+run(["score", "0000", "0099", "--digits"])
+Path("config.toml").write_text("digits = true")
+run(["score", "0000", "0099"])
+print(make_rules(**make_plan({"games": [{"digits": True}]}).cases[0].game))
+"""
+
+
+def test_a_new_game_option_reaches_python_the_command_the_config_and_the_study(tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "knuthstudy", ignore=shutil.ignore_patterns("__pycache__"))
+    source = (game := tmp_path / "knuthstudy/rules/game.py").read_text()
+    source = source.replace(
+        "    pegs: Annotated", '    digits: Annotated[bool | None, Keyword("0-9.")]\n    pegs: Annotated'
+    )
+    game.write_text(source.replace('given.get("symbols")', '"0123456789" if given.get("digits") else None'))
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    out = subprocess.check_output([sys.executable, "-c", NEW_OPTION_IN_USE], cwd=tmp_path, env=environment, text=True)
+    assert out.splitlines() == ["2 0", "2 0", "2 0", "4x10"]
+
+
+@pytest.mark.parametrize("key", fields(BuildKeywords))
+@pytest.mark.parametrize("value", [lambda sizes: 0, b"4", [4], 1j], ids=["function", "bytes", "list", "complex"])
+def test_a_keyword_of_the_wrong_type_is_named(key, value):
+    with pytest.raises(BadInput, match=f"`{key}` must be"):
+        knuthstudy.build(**{key: value})
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: knuthstudy.build(colours=6), "no key `colours`. The keys are: pegs, colors"),
+        (lambda: knuthstudy.build(4, pegs=4), "once each"),
+        (lambda: knuthstudy.build(4, 6, "RGBYOP"), "by its keyword"),
+        (lambda: knuthstudy.build(pegs=True), "`pegs` must be a whole number"),
+        (lambda: knuthstudy.build(no_repeats="false"), "`no_repeats` must be true or false"),
+        (lambda: knuthstudy.build(max_guesses=5), "knuth takes no max_guesses. Use strategy='optimal' or"),
+        (lambda: knuthstudy.next_probe(time_limit=5), "knuth takes no time_limit"),
+        (lambda: knuthstudy.next_probe(5), "not a turn"),
+        (lambda: knuthstudy.next_probe(tree=5), "must be a path"),
+        (lambda: knuthstudy.new_game(seed=[1]), "`seed` must be a whole number"),
+        (lambda: knuthstudy.assist().pool("3"), "limit must be a whole number"),
+        (lambda: knuthstudy.run_study(games=[4]), "`games[0]` must be text in quotes or a table"),
+    ],
+)
+def test_a_mistaken_call_gets_a_message(call, words):
+    with pytest.raises(BadInput, match=re.escape(words)):
+        call()
+
+
+def test_sizes_need_no_keywords_and_may_come_from_numpy():
+    assert knuthstudy.build(np.int64(2), np.uint8(3), no_repeats=np.True_).rules.secret_count == 6
+
+
+@pytest.mark.parametrize(
+    ("limit", "seconds"), [(90, 90), (0.5, 0.5), ("90", 90), ("90s", 90), ("20m", 1200), (" 1.5 H", 5400)]
+)
+def test_a_time_limit_is_seconds_or_text(limit, seconds):
+    assert make_run("lookahead", time_limit=limit).time_limit == seconds
+
+
+@pytest.mark.parametrize("limit", [0, -1, float("nan"), float("inf"), "", "0s", "2d", "1h30m", "1:30", "-5"])
+def test_other_time_limits_are_refused(limit):
+    with pytest.raises(BadInput, match="such as 90, 90s, 20m or 2h"):
+        make_run("optimal", time_limit=limit)
+
+
+def test_no_message_below_the_command_line_spells_out_an_option():
+    """`wording.setting` names a setting as an option or as a keyword, whichever its reader would type."""
+    spelled = []
+    for path in set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("cli/*.py")):
+        nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        texts = [str(node.value) for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]
+        spelled += [(path.name, text) for text in texts if re.search(r"(?<![\w(-])--[a-z]", text)]
+    assert spelled == []
