@@ -16,7 +16,8 @@ def setting(keyword: str, value: object = None) -> str:
     if _on_command_line and value is False:
         return option(f"no_{keyword}")
     if _on_command_line:
-        return option(keyword) + ("" if value is None or value is True else f" {value}")
+        flag = option(f"no_{keyword}" if value is False else keyword)
+        return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
     return keyword + ("" if value is None else f"={value!r}")
 
 

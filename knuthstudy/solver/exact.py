@@ -27,6 +27,7 @@ from knuthstudy.solver.tasks import Job, Result, Task, opening_script, run_task,
 from knuthstudy.solver.team import Team
 from knuthstudy.solver.workers import Workers
 from knuthstudy.tree.tree import Origin, Tree
+from knuthstudy.wording import setting
 
 # A pool's size times the game's codes, which is also the bytes of the table of replies.
 SLOW_TABLE = 3000**2
@@ -69,7 +70,7 @@ def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -
 @contextmanager
 def _hired(rules: Rules, strategy: Strategy, run: Run) -> Iterator[tuple[Job, Workers]]:
     if run.scheduler is not None:
-        raise BadInput(f"{strategy.name} runs on this machine's threads only. Leave out --scheduler.")
+        raise BadInput(f"{strategy.name} runs on this machine's threads only. Leave out {setting('scheduler')}.")
     with Workers(thread_count(run), run.watcher) as workers:
         yield Job(rules, strategy, run.shortcuts), workers
 
@@ -78,9 +79,11 @@ def _team(job: Job, history: History, size: int, workers: Workers, watcher: Watc
     if job.strategy.name == "optimal":
         problem = f"A proof for {size:,} codes of {job.rules}"
         if size * job.rules.secret_count > LARGEST_TABLE:
-            raise BadInput(f"{problem} is far beyond reach. --strategy lookahead comes close without one.")
+            raise BadInput(
+                f"{problem} is far beyond reach. {setting('strategy', 'lookahead')} comes close without one."
+            )
         if size * job.rules.secret_count > SLOW_TABLE and size > 100:
-            watcher.note(f"{problem} could take very long. --strategy lookahead comes close without one.")
+            watcher.note(f"{problem} could take very long. {setting('strategy', 'lookahead')} comes close without one.")
     return Team(job, history, size, workers)
 
 
@@ -154,5 +157,6 @@ def _no_strategy(job: Job, history: History) -> NoTree:
     if strategy.name == "optimal":
         return NoTree(f"No strategy {goal}. The search has proved it.", proven=True)
     return NoTree(
-        f"lookahead found no strategy that {goal}. That proves nothing: try a greater --width, or --strategy optimal."
+        f"lookahead found no strategy that {goal}. That proves nothing: "
+        f"try a greater {setting('width')}, or {setting('strategy', 'optimal')}."
     )

@@ -119,4 +119,4 @@ class Team:
             + TASK_BYTES_PER_CODE * self.size
             + self.workers.count * (MOST_BYTES + TASK_BYTES_PER_CODE * self.size)
         )
-        require_memory(needed, f"{self.job.strategy.name} on {rules}", "Use fewer --jobs, or a smaller game.")
+        require_memory(needed, f"{self.job.strategy.name} on {rules}", "Use fewer jobs, or a smaller game.")

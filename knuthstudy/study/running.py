@@ -11,13 +11,14 @@ import polars as pl
 
 from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.kernels.version import SEARCH_VERSION
+from knuthstudy.keywords import check_type
 from knuthstudy.rules.game import Rules, make_rules
 from knuthstudy.rules.openings import openings_of
 from knuthstudy.rules.strategy import Strategy, make_strategy
 from knuthstudy.solver.build import build_file
 from knuthstudy.solver.run import Run
 from knuthstudy.study.plan import OWN, SHAPES, Case, StudyKeywords, StudyPlan, make_plan
-from knuthstudy.tree.atomic import PathLike, check_writable, replacing
+from knuthstudy.tree.atomic import PathLike, check_writable, expanded, replacing
 from knuthstudy.tree.file import default_path
 from knuthstudy.tree.tree import Tree, load
 from knuthstudy.wording import setting
@@ -62,7 +63,8 @@ def run_study(
     out: PathLike = "outputs", jobs: int | None = None, report: bool = True, **plan: Unpack[StudyKeywords]
 ) -> Study:
     """Runs the study that the keys of `[study]` describe, or else the standard one, in the folder `out`."""
-    return carry_out(make_plan(plan), Path(out), report, Run(jobs), lambda *_: None)
+    check_type("report", report, [bool])
+    return carry_out(make_plan(plan), expanded(out), report, Run(jobs), lambda *_: None)
 
 
 def carry_out(plan: StudyPlan, folder: Path, report: bool, run: Run, tell: Listener) -> Study:

@@ -22,6 +22,8 @@ _MOST_LINKS = 40
 
 def expanded(path: PathLike) -> Path:
     """The path with `~` replaced. As in a shell, a `~name` that is nobody's stays."""
+    if not isinstance(path, str | os.PathLike):
+        raise BadInput(f"A file's name must be a path or text, not {path!r:.60}.")
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises an error)
 
 
@@ -102,9 +104,9 @@ def locked(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[N
 def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
     """An empty file beside the target, locked until it is removed at the end, and the target."""
     with _reporting(path):
+        target = Path(os.path.realpath(expanded(path)))
         if fault := _fault(os.fspath(path)):
             raise BadInput(f"Cannot write {path}: {fault}")
-        target = Path(os.path.realpath(expanded(path)))
         target.parent.mkdir(parents=True, exist_ok=True)
         stem = f".{target.name[:48]}.draft-"  # cut, so that any legal name has a legal draft
         for other in target.parent.glob(glob.escape(stem) + "*"):
