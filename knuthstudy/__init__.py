@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from knuthstudy.play.setter import new_game as new_game
     from knuthstudy.rules.openings import openings as openings
     from knuthstudy.solver.build import build as build
+    from knuthstudy.solver.estimate import estimate as estimate
     from knuthstudy.study.claims import reproduce as reproduce
     from knuthstudy.study.running import run_study as run_study
     from knuthstudy.tree.tree import Tree as Tree
@@ -37,6 +38,7 @@ else:  # the same names, each imported on first use, so that only a search pays 
         "play.setter": ("new_game",),
         "rules.openings": ("openings",),
         "solver.build": ("build",),
+        "solver.estimate": ("estimate",),
         "study.claims": ("reproduce",),
         "study.running": ("run_study",),
         "tree.tree": ("Tree", "load"),

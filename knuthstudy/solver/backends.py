@@ -15,7 +15,7 @@ from knuthstudy.solver.cluster import Cluster, connected
 from knuthstudy.solver.run import Run, Watcher
 from knuthstudy.solver.workers import Stop, TaskFunction, Workers, run_as_version
 
-_usable_cores = cache(joblib.cpu_count)
+usable_cores = cache(joblib.cpu_count)
 
 
 @contextmanager
@@ -42,7 +42,7 @@ def thread_count(run: Run) -> int:
     backend, jobs = _chosen(run)
     if _is_a(backend, "SequentialBackend"):
         return 1
-    return jobs if jobs > 0 else max(1, _usable_cores() + 1 + jobs)
+    return jobs if jobs > 0 else max(1, usable_cores() + 1 + jobs)
 
 
 def _is_a(backend: Any, *names: str) -> bool:

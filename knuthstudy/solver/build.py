@@ -9,16 +9,17 @@ from knuthstudy.keywords import grouped
 from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import GameKeywords, Rules, make_rules
 from knuthstudy.rules.strategy import EXACT, Strategy, StrategyKeywords, make_strategy
-from knuthstudy.solver.backends import workers_for
+from knuthstudy.solver.backends import thread_count, workers_for
 from knuthstudy.solver.checkpoint import Checkpoint, checkpoint_beside
 from knuthstudy.solver.run import BuildRunKeywords, Run, make_run
 from knuthstudy.solver.splitting import LEAST_GRAIN, Subtrees, in_order
 from knuthstudy.solver.tasks import Job
 from knuthstudy.tree.atomic import PathLike, check_writable
 from knuthstudy.tree.tree import Origin, Tree
+from knuthstudy.wording import setting
 
 FIXED_BYTES = 100_000_000  # for writing the file; the libraries are loaded by now
-TREE_BYTES = 22  # a code: how the measured peak grows from 6x10 to 7x10
+TREE_BYTES_PER_CODE = 22  # how the measured peak grows from 6x10 to 7x10
 SMALL_GAME = 4 * LEAST_GRAIN  # starting threads would take longer than they save
 
 
@@ -32,10 +33,15 @@ def build(*size: int, **keywords: Unpack[BuildKeywords]) -> Tree:
     The keywords are the options of `knuthstudy build`, and `build(5, 8)` is short for `build(pegs=5, colors=8)`.
     No config is read, and no file is written.
     """
+    return build_tree(*settings_of(*size, **keywords))
+
+
+def settings_of(*size: int, **keywords: Unpack[BuildKeywords]) -> tuple[Rules, Strategy, Run]:
+    """What the keywords of a build describe."""
     game, settings, run = grouped(keywords, GameKeywords, StrategyKeywords, BuildRunKeywords)
     rules = make_rules(*size, **game)
     strategy = make_strategy(rules, **settings)
-    return build_tree(rules, strategy, make_run(strategy.name, **run))
+    return rules, strategy, make_run(strategy.name, **run)
 
 
 def build_file(rules: Rules, strategy: Strategy, path: PathLike, run: Run) -> Tree:
@@ -51,13 +57,16 @@ def build_tree(
     rules: Rules, strategy: Strategy, run: Run, checkpoint: Checkpoint | None = None, out: Path | None = None
 ) -> Tree:
     """The strategy's tree, with the effort that it took."""
-    require_memory(FIXED_BYTES + TREE_BYTES * rules.secret_count, f"Building {rules}")
+    if rules.secret_count <= SMALL_GAME and run.shortcuts and strategy.name not in EXACT:
+        run = replace(run, jobs=1)
+    threads = 1 if run.scheduler else thread_count(run)
+    advice = "Use fewer pegs or colours" + (f", or lower {setting('jobs')}." if threads > 1 else ".")
+    require_memory(memory_needed(rules, strategy, threads), f"Building {rules}", advice, threads)
     if strategy.name in EXACT:
         from knuthstudy.solver.exact import build_exact
 
         return build_exact(rules, strategy, run, checkpoint, out)
-    is_small = rules.secret_count <= SMALL_GAME and run.shortcuts
-    with workers_for(replace(run, jobs=1) if is_small else run) as workers:
+    with workers_for(run) as workers:
         results = Subtrees(Job(rules, strategy, run.shortcuts), workers, checkpoint).grow()
     pieces = list(in_order(results, rules.pegs))
     effort = {
@@ -66,3 +75,13 @@ def build_tree(
         "search_seconds": workers.seconds,
     }
     return Tree.from_nodes(rules, strategy, pieces, effort, Origin(SEARCH_VERSION))
+
+
+def memory_needed(rules: Rules, strategy: Strategy, workers: int) -> int:
+    """The bytes that a build takes, beyond the libraries. A one-step search's first pools may take more."""
+    needed = FIXED_BYTES + TREE_BYTES_PER_CODE * rules.secret_count
+    if strategy.name in EXACT:
+        from knuthstudy.solver import exact
+
+        needed += exact.memory_needed(rules, strategy, workers)
+    return needed

@@ -11,6 +11,7 @@ import numpy as np
 
 from knuthstudy.errors import BadInput, NoTree
 from knuthstudy.kernels.exact.bounds import counting_bound
+from knuthstudy.kernels.exact.memo import MOST_BYTES
 from knuthstudy.kernels.exact.parts import part_budget, settle
 from knuthstudy.kernels.exact.search import IMPOSSIBLE, PART
 from knuthstudy.kernels.pools import pool_size
@@ -23,7 +24,7 @@ from knuthstudy.solver.backends import thread_count
 from knuthstudy.solver.checkpoint import Checkpoint
 from knuthstudy.solver.run import Run, Watcher
 from knuthstudy.solver.splitting import in_order
-from knuthstudy.solver.tasks import Job, Result, Task, opening_script, run_task, tables_of
+from knuthstudy.solver.tasks import TASK_BYTES_PER_CODE, Job, Result, Task, opening_script, run_task, tables_of
 from knuthstudy.solver.team import Team
 from knuthstudy.solver.workers import Workers
 from knuthstudy.tree.tree import Origin, Tree
@@ -46,6 +47,13 @@ def build_exact(
     return Tree.from_nodes(
         rules, strategy, pieces, {"search_seconds": workers.seconds}, Origin(SEARCH_VERSION, True, bound)
     )
+
+
+def memory_needed(rules: Rules, strategy: Strategy, workers: int) -> int:
+    """The bytes that the search of a whole game takes."""
+    codes = rules.secret_count
+    table = rules.probe_count * (codes + rules.colors + TASK_BYTES_PER_CODE) if strategy.name == "optimal" else 0
+    return table + TASK_BYTES_PER_CODE * codes + workers * (MOST_BYTES + TASK_BYTES_PER_CODE * codes)
 
 
 def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -> tuple[Code, bool]:

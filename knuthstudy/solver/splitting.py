@@ -4,10 +4,9 @@ A pool above the grain gets a task for its own node, and its large parts become 
 task for its whole subtree.
 """
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from heapq import heappop, heappush, nsmallest
+from heapq import heappop, heappush, nlargest
 
 import msgspec
 import numpy as np
@@ -18,18 +17,25 @@ from knuthstudy.rules.nodes import NODE, Nodes
 from knuthstudy.solver.checkpoint import Checkpoint
 from knuthstudy.solver.tasks import TASK_BYTES_PER_CODE, Effort, Job, Result, Task, opening_script, run_task
 from knuthstudy.solver.workers import Workers
+from knuthstudy.wording import setting
 
 Results = dict[History, Result]
 
 LEAST_GRAIN = 1000
 MOST_PAIRS = 10**11  # a task's pool times the game's codes: keeps a task, and so a lost one, to about a second
 ROOT_PARTS = 64  # the root runs alone, so it keeps only the parts that are not worth a task
+SAMPLE_AFTER_SECONDS = 1.0
 _decode = msgspec.msgpack.Decoder(tuple[History, bytes, Effort]).decode
 
 
 def grain_for(codes: int, workers: int) -> int:
     """The largest pool whose subtree is one task. More workers need smaller tasks to end together."""
     return max(LEAST_GRAIN, min(codes // (workers * min(workers, 32)), MOST_PAIRS // codes))
+
+
+def memory_of_tasks(sizes: Iterable[int], workers: int) -> int:
+    """The bytes that the workers take when they have the largest of these pools."""
+    return TASK_BYTES_PER_CODE * sum(nlargest(workers, sizes))
 
 
 class Subtrees:
@@ -41,7 +47,8 @@ class Subtrees:
         self._job, self._workers, self._checkpoint = job, workers, checkpoint
         self.results: Results = {}
         self._waiting: list[tuple[int, History]] = []  # a heap, by minus the pool's size
-        self._left = self._total = 0.0
+        self._codes_left, self._seconds, self._done = 0, 0.0, 0.0
+        self._whole_codes, self._whole_seconds = 0, 0.0  # of the tasks that were whole subtrees
 
     def grow(self) -> Results:
         """The result of every task of the tree. The first node is made on this machine."""
@@ -53,10 +60,9 @@ class Subtrees:
             script = opening_script(job.rules, job.strategy, job.shortcuts)
             root = Task((), codes, codes if codes <= self._grain() and workers.is_local else ROOT_PARTS, script)
             self.accept(root, workers.call(partial(run_task, job, root, workers.stop)))
-        self._total = self._left
         if workers.is_local:  # with many colours, the first pools take more memory than the finished tree
-            running = -sum(size for size, _ in nsmallest(workers.count, self._waiting))
-            require_memory(TASK_BYTES_PER_CODE * running, f"Searching {job.rules}", "Use fewer jobs, pegs or colours.")
+            needed = memory_of_tasks([-size for size, _ in self._waiting], workers.count)
+            require_memory(needed, f"Searching {job.rules}", f"Use fewer pegs or colours, or lower {setting('jobs')}.")
         workers.run(partial(run_task, job), self)
         return self.results
 
@@ -64,18 +70,38 @@ class Subtrees:
         """The largest pool that waits, cut to suit the workers that there are now."""
         if not self._waiting:
             return None
-        (size, history), grain = heappop(self._waiting), self._grain()
-        return Task(history, -size, -size if -size <= grain else grain // 16)
+        grain = self._grain()
+        # A long search soon needs some whole subtrees, to tell the time left. The heap's last entry is a small one.
+        needs_sample = self._seconds > SAMPLE_AFTER_SECONDS and self._whole_seconds < self._seconds / 10
+        minus_size, history = self._waiting.pop() if needs_sample else heappop(self._waiting)
+        size = -minus_size
+        return Task(history, size, size if size <= grain else grain // 16)
 
     def accept(self, task: Task, result: Result) -> None:
         """Keeps a result, and queues the parts that it left."""
         if self._checkpoint:
             self._checkpoint.append(msgspec.msgpack.encode((task.history, result.nodes.tobytes(), result.effort)))
-        self.results[task.history] = result
+        self._record(result)
         self._queue_parts(task.history)
         if task.history:
-            self._left -= _weight(task.size)
-            self._workers.watcher.progress(min(1.0, 1 - self._left / self._total))
+            self._codes_left -= task.size
+            self._workers.watcher.progress(self._share())
+
+    def _record(self, result: Result) -> None:
+        self.results[result.history] = result
+        if result.history:  # the root's time includes the compiling
+            size = int(result.nodes["pool_size"][0])
+            self._seconds += result.effort.seconds
+            if len(result.nodes) >= size:
+                self._whole_seconds += result.effort.seconds
+                self._whole_codes += size
+
+    def _share(self) -> float:
+        """The share of the time that is spent. Subtrees of all sizes take about the same time per code."""
+        if self._whole_codes:
+            left = self._codes_left * self._whole_seconds / self._whole_codes
+            self._done = max(self._done, self._seconds / (self._seconds + left))
+        return self._done
 
     def _grain(self) -> int:
         return grain_for(self._job.rules.secret_count, self._workers.count)
@@ -84,7 +110,7 @@ class Subtrees:
         if not self._checkpoint:
             return
         for history, nodes, effort in map(_decode, self._checkpoint.records()):
-            self.results[history] = Result(history, np.frombuffer(nodes, NODE), effort)
+            self._record(Result(history, np.frombuffer(nodes, NODE), effort))
         if self.results:
             self._workers.watcher.note(
                 f"Resuming from {len(self.results):,} finished tasks in {self._checkpoint.path}."
@@ -96,12 +122,7 @@ class Subtrees:
                 self._queue_parts(later)
             else:
                 heappush(self._waiting, (-size, later))
-                self._left += _weight(size)
-
-
-def _weight(size: int) -> float:
-    """A subtree's work: each of its levels takes about the same time for each code."""
-    return size * math.log(size + 1)
+                self._codes_left += size
 
 
 def in_order(results: Results, pegs: int, history: History = ()) -> Iterator[Nodes]:

@@ -1,0 +1,185 @@
+"""What a build would take, found by running samples of its search on this machine.
+
+A sample follows a random secret down the tree, and adds up each task's seconds per code of its pool. The mean of
+these sums, times the number of secrets, is the time of the whole search.
+"""
+
+import random
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple, Unpack
+
+import numpy as np
+import psutil
+
+from knuthstudy.kernels.pools import pool_size
+from knuthstudy.rules.game import History, Rules, Turn
+from knuthstudy.rules.nodes import NODE, Nodes
+from knuthstudy.rules.packing import pack, unpack
+from knuthstudy.rules.strategy import EXACT, Strategy
+from knuthstudy.solver.backends import thread_count, usable_cores, workers_for
+from knuthstudy.solver.build import BuildKeywords, memory_needed, settings_of
+from knuthstudy.solver.run import Run
+from knuthstudy.solver.splitting import LEAST_GRAIN, memory_of_tasks
+from knuthstudy.solver.tasks import Job, Result, Task, opening_script, run_task, tables_of
+from knuthstudy.solver.workers import Workers
+from knuthstudy.tree.tree import Tree
+
+SAMPLING_SECONDS, TASK_SECONDS, MOST_SAMPLES = 2.0, 0.3, 64
+LARGEST_SEARCHED = 2_000_000  # keeps a sample's memory small
+TIMED_ROWS = 2**17  # enough that writing them is not mostly start-up
+
+
+class Estimate(NamedTuple):
+    """A build's time (None for an exact search), its process's peak memory, and the size of its file."""
+
+    seconds: float | None
+    memory_bytes: int
+    file_bytes: int
+
+
+def estimate(*size: int, **keywords: Unpack[BuildKeywords]) -> Estimate:
+    """What it would take to `build` with the same keywords and save the tree. It answers in a few seconds."""
+    return estimate_build(*settings_of(*size, **keywords))
+
+
+def estimate_build(rules: Rules, strategy: Strategy, run: Run) -> Estimate:
+    """The estimate for a run. A cluster's threads are taken to be as fast as this machine's."""
+    with workers_for(run) as workers:
+        count, is_local = workers.count, workers.is_local
+    is_exact = strategy.name in EXACT
+    job = Job(rules, Strategy("entropy", strategy.first) if is_exact else strategy, run.shortcuts or is_exact)
+    with Workers(1, run.watcher) as here:
+        sampler = _Sampler(job, here)
+        loaded = psutil.Process().memory_info().rss
+        search_seconds = rules.secret_count * fmean(sampler.samples())
+    file_seconds, file_bytes = _file_figures(rules, sampler.subtrees)
+    memory = memory_needed(rules, strategy, thread_count(run))
+    if is_exact:
+        return Estimate(None, loaded + memory, file_bytes)
+    first_pools = [size for _, size in sampler.steps[()].parts] if is_local else []
+    seconds = search_seconds / (min(count, usable_cores()) if is_local else count) + file_seconds
+    return Estimate(seconds, loaded + max(memory, memory_of_tasks(first_pools, count)), file_bytes)
+
+
+class _Step(NamedTuple):
+    """A pool's seconds per code (None if it was not searched), and the parts that are left."""
+
+    rate: float | None
+    parts: list[tuple[History, int]]
+
+
+@dataclass
+class _Single:
+    """The agenda of one task."""
+
+    task: Task | None
+    result: Result | None = None
+    is_done = False
+
+    def next_task(self) -> Task | None:
+        task, self.task = self.task, None
+        return task
+
+    def accept(self, task: Task, result: Result) -> None:
+        self.result = result
+
+
+class _Sampler:
+    """Searches the pools on the way to random secrets, each pool once, and gives up on those that take too long."""
+
+    def __init__(self, job: Job, workers: Workers) -> None:
+        self._job, self._workers, self._random = job, workers, random.Random(0)
+        self._largest_searched, self._largest_whole = LARGEST_SEARCHED, 2 * LEAST_GRAIN
+        self.steps: dict[History, _Step] = {}
+        self.subtrees: list[Result] = []
+        self._first = opening_script(job.rules, job.strategy, job.shortcuts)
+        workers.call(self._warm_up)
+
+    def samples(self) -> Iterator[float]:
+        """Seconds per secret, for as many secrets as there is time for."""
+        deadline = time.monotonic() + SAMPLING_SECONDS
+        for _ in range(MOST_SAMPLES):
+            yield self._sample((), self._job.rules.secret_count)[0]
+            if time.monotonic() > deadline:
+                break
+
+    def _sample(self, history: History, size: int) -> tuple[float, float]:
+        """The seconds per code from a pool down to one of its secrets, and those of the pool's own node."""
+        rate, parts = self.steps[history] = self.steps.get(history) or self._step(history, size)
+        if not parts:
+            return rate or 0, (rate or 0) / 4  # a whole subtree has about four levels
+        ((later, part),) = self._random.choices(parts, [size for _, size in parts])
+        below, next_rate = self._sample(later, part)
+        if rate is None:  # the shortcuts gain more the larger the pool is, and the plain counter's rate is constant
+            rate = 0 if self._first and not history else next_rate * (part / size) ** (0.5 * self._job.shortcuts)
+        return rate + below, rate
+
+    def _step(self, history: History, size: int) -> _Step:
+        script = () if history else self._first
+        if size <= self._largest_whole:
+            if result := self._timed(Task(history, size, size, script)):
+                self.subtrees.append(result)
+                return _Step(result.effort.seconds / size, [])
+            self._largest_whole = size // 2
+        if size <= self._largest_searched and not script:
+            if result := self._timed(Task(history, size, 0)):
+                parts = [(later, part) for _, later, part in result.unfinished(self._job.rules.pegs)]
+                return _Step(result.effort.seconds / size, parts)
+            self._largest_searched = size // 2
+        return _Step(None, self._workers.call(partial(self._parts, history, script)))
+
+    def _timed(self, task: Task) -> Result | None:
+        deadline = time.monotonic() + TASK_SECONDS if task.size > 2 else None
+        self._workers.run(partial(run_task, self._job), single := _Single(task), deadline)
+        return single.result
+
+    def _parts(self, history: History, script: tuple[int, ...] = ()) -> list[tuple[History, int]]:
+        """The parts of the scripted probe, or of a random one in place of the strategy's."""
+        rules, pick = self._job.rules, self._random.choices if self._job.rules.repeats else self._random.sample
+        probe = unpack(script[0], rules.pegs) if script else tuple(pick(range(rules.colors), k=rules.pegs))
+        laters = [(*history, Turn(probe, reply)) for reply in rules.replies]
+        return [(later, size) for later in laters if (size := pool_size(tables_of(rules), later))]
+
+    def _warm_up(self) -> None:
+        """Makes the tables and loads the kernels, by searching the pool of one code."""
+        rules = self._job.rules
+        code = tuple(range(rules.pegs)) if rules.pegs <= rules.colors else (0,) * rules.pegs
+        run_task(self._job, Task((Turn(code, rules.win),), 1, 1), self._workers.stop)
+
+
+def _file_figures(rules: Rules, subtrees: list[Result]) -> tuple[float, int]:
+    """The seconds and the bytes of the whole file, from writing the sampled subtrees."""
+    codes = sum(int(result.nodes["pool_size"][0]) for result in subtrees)
+    copies = max(1, min(TIMED_ROWS, rules.secret_count) // codes)  # they would compress too well to give the size
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "sample")
+
+        def written(pieces: list[Nodes]) -> tuple[float, int]:
+            started = time.perf_counter()
+            Tree.from_nodes(rules, Strategy(), pieces).save(path)
+            return time.perf_counter() - started, path.stat().st_size
+
+        least = written([np.array([(0, 1, 1, 0, 0, 1, True)], NODE)])[1]
+        size, seconds = written(_joined(subtrees))[1], written(_joined(subtrees * copies))[0]
+    scale = rules.secret_count / codes
+    return seconds * scale / copies, round(least + (size - least) * scale)
+
+
+def _joined(subtrees: list[Result]) -> list[Nodes]:
+    """The subtrees under one root, each at the end of a chain of nodes for its history."""
+    pieces: list[Nodes] = []
+    sizes = [result.nodes["pool_size"][0] for result in subtrees]
+    for (history, nodes, _), size in zip(subtrees, sizes, strict=True):
+        replies = [(0, 0), *(turn.reply for turn in history)]
+        chain = [
+            (pack(turn.probe), size if depth else sum(sizes), size, *replies[depth], depth + 1, False)
+            for depth, turn in enumerate(history)
+        ]
+        pieces += [np.array(chain[1:] if pieces else chain, NODE), nodes]
+    return [piece for piece in pieces if len(piece)]
