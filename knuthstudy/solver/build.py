@@ -18,8 +18,9 @@ from knuthstudy.tree.atomic import PathLike, check_writable
 from knuthstudy.tree.tree import Origin, Tree
 from knuthstudy.wording import setting
 
-FIXED_BYTES = 100_000_000  # for writing the file; the libraries are loaded by now
-TREE_BYTES_PER_CODE = 22  # how the measured peak grows from 6x10 to 7x10
+# Measured: writing takes a little to start with, more for each row of a batch, and then stays level.
+WRITER_BYTES, BATCH_BYTES_PER_CODE, MOST_BATCH_BYTES = 50_000_000, 400, 100_000_000
+TREE_BYTES_PER_CODE = 32
 SMALL_GAME = 4 * LEAST_GRAIN  # starting threads would take longer than they save
 
 
@@ -79,7 +80,8 @@ def build_tree(
 
 def memory_needed(rules: Rules, strategy: Strategy, workers: int) -> int:
     """The bytes that a build takes, beyond the libraries. A one-step search's first pools may take more."""
-    needed = FIXED_BYTES + TREE_BYTES_PER_CODE * rules.secret_count
+    codes = rules.secret_count
+    needed = WRITER_BYTES + min(BATCH_BYTES_PER_CODE * codes, MOST_BATCH_BYTES) + TREE_BYTES_PER_CODE * codes
     if strategy.name in EXACT:
         from knuthstudy.solver import exact
 

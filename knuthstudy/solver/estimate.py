@@ -17,7 +17,9 @@ from typing import NamedTuple, Unpack
 import numpy as np
 import psutil
 
+from knuthstudy.errors import BadInput
 from knuthstudy.kernels.pools import pool_size
+from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import History, Rules, Turn
 from knuthstudy.rules.nodes import NODE, Nodes
 from knuthstudy.rules.packing import pack, unpack
@@ -60,11 +62,14 @@ def estimate_build(rules: Rules, strategy: Strategy, run: Run) -> Estimate:
         search_seconds = rules.secret_count * fmean(sampler.samples())
     file_seconds, file_bytes = _file_figures(rules, sampler.subtrees)
     memory = memory_needed(rules, strategy, thread_count(run))
-    if is_exact:
-        return Estimate(None, loaded + memory, file_bytes)
-    first_pools = [size for _, size in sampler.steps[()].parts] if is_local else []
+    first_pools = [size for _, size in sampler.steps[()].parts] if is_local and not is_exact else []
+    memory = max(memory, memory_of_tasks(first_pools, count))
+    try:
+        require_memory(memory, "The build", "It would be refused.")
+    except BadInput as refusal:
+        run.watcher.note(str(refusal))
     seconds = search_seconds / (min(count, usable_cores()) if is_local else count) + file_seconds
-    return Estimate(seconds, loaded + max(memory, memory_of_tasks(first_pools, count)), file_bytes)
+    return Estimate(None if is_exact else seconds, loaded + memory, file_bytes)
 
 
 class _Step(NamedTuple):

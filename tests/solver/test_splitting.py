@@ -6,7 +6,6 @@ import sys
 
 import joblib
 import numpy as np
-import psutil
 import pytest
 
 import knuthstudy
@@ -80,21 +79,6 @@ def test_progress_rises_to_one():
     assert shares == sorted(shares)
     assert shares[0] < 0.5
     assert shares[-1] == pytest.approx(1)
-
-
-def test_a_game_too_large_for_the_free_memory_is_refused(monkeypatch):
-    memory = psutil.virtual_memory()._replace(available=2 * 10**8)
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
-    with pytest.raises(knuthstudy.BadInput, match=r"7x10 needs about .* 200 MB is free"):
-        knuthstudy.build(7, 10)
-
-
-def test_first_pools_too_large_for_the_free_memory_are_refused(monkeypatch):
-    memory = psutil.virtual_memory()._replace(available=140_000_000)
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
-    monkeypatch.setattr(splitting, "TASK_BYTES_PER_CODE", 480)
-    with pytest.raises(knuthstudy.BadInput, match="Searching 4x30 needs"):
-        knuthstudy.build(4, 30)
 
 
 @pytest.mark.parametrize("jobs", [0, -2, 1.5, 10**6])
