@@ -167,3 +167,35 @@ def test_records_of_another_version_are_not_used_under_any_name(build, monkeypat
 def test_the_longest_file_name(cli):
     assert cli("build --out", "n" * 255).status == 0
     assert [path.name for path in Path().iterdir()] == ["n" * 255]
+
+
+def opened():
+    return checkpoint.checkpoint_beside(OUT, RULES, Strategy(), True, Watcher())
+
+
+def test_a_kept_checkpoint_holds_the_last_replacement_and_what_followed_it():
+    with opened() as first:
+        first.append(b"old")
+        first.replace(b"snapshot")
+        first.append(b"")
+        assert checkpoints() == []  # still in its grace
+        first.keep()
+    with opened() as second:
+        assert list(second.records()) == [b"snapshot", b""]
+        second.replace(b"newer")
+        assert list(second.records()) == [b"newer"]
+    assert list(Path().iterdir()) == []
+
+
+def test_a_replacement_that_fails_leaves_the_earlier_record():
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with opened() as kept:
+        kept.keep()
+        kept.replace(b"earlier")
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, limits[1]))
+        try:
+            with pytest.raises(knuthstudy.BadInput, match=r"File too large\. Fix that, and the same command will"):
+                kept.replace(bytes(10_000))
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert list(kept.records()) == [b"earlier"]
