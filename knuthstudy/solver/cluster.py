@@ -50,6 +50,11 @@ def connected(address: str) -> Iterator[Any]:
         yield stack.enter_context(client)
 
 
+def tasks_under_way(threads: int) -> int:
+    """A few tasks wait at the cluster, so that no thread has to wait for the network."""
+    return threads + max(1, threads // 4)
+
+
 class Cluster(Workers):
     """Runs tasks through a Dask client. `count` follows the cluster's threads."""
 
@@ -72,7 +77,7 @@ class Cluster(Workers):
     def _capacity(self) -> int:
         if time.monotonic() > self._counted + COUNT_SECONDS:
             self._count_workers()
-        return self.count + max(1, self.count // 4)  # a few wait at the cluster, so that no worker waits for us
+        return tasks_under_way(self.count)
 
     def _submit(self, function: TaskFunction, task: Any, stop: Stop) -> Future[Any]:
         future: Future[Any] = Future()

@@ -6,8 +6,9 @@ from contextlib import chdir
 from pathlib import Path
 
 import commands
+import releases
 import searches
-from measuring import Case, Peer, Settings
+from measuring import Case, Install, Peer, Settings
 
 SECTIONS = {
     "knuth": searches.knuth,
@@ -16,6 +17,11 @@ SECTIONS = {
     "workers": searches.workers,
     "startup": commands.startup,
     "memory": commands.memory,
+    "estimates": commands.estimates,
+    "one-step": releases.one_step,
+    "few-bags": releases.few_bags,
+    "calls": releases.calls,
+    "waits": releases.waits,
     "vectors": commands.vectors,
     "balance": searches.balance,
 }
@@ -38,12 +44,15 @@ parser.add_argument(
     metavar="NAME=COMMAND",
     help="a solver to time beside ours. Its command may use {pegs} {colors} {repeats} {strategy} {first} {jobs}",
 )
+parser.add_argument(
+    "--release", type=Install.at, metavar="PYTHON", help="a Python with an earlier release, to time beside ours"
+)
 parser.add_argument("--jobs", type=int, default=2)
 options = parser.parse_args()
 if unknown := set(options.sections) - set(SECTIONS):
     parser.error(f"no such section: {', '.join(unknown)}")
 
-settings = Settings(options.case, options.peer, options.jobs, Path.cwd())
+settings = Settings(options.case, options.peer, options.jobs, Path.cwd(), options.release)
 with tempfile.TemporaryDirectory() as folder, chdir(folder):
     for name in options.sections or [name for name in SECTIONS if name not in SLOW]:
         print(f"\n## {name}\n\n{SECTIONS[name].__doc__}\n")

@@ -6,7 +6,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from measuring import COMMAND, SPIKE, Case, Settings, best_in_turn, process, row, spike_process
+from measuring import AVX2, COMMAND, OURS, Settings, best_in_turn, process, row
 
 _BASELINE = """
 import joblib, numba, polars
@@ -20,7 +20,7 @@ trivial(1)
 _ASSEMBLY = """
 import knuthstudy
 from knuthstudy.kernels.grow import _grow
-knuthstudy.build()
+knuthstudy.build(5, 8)
 print(*_grow.inspect_asm().values())
 """
 _SCORE_ALL = """
@@ -52,10 +52,7 @@ def startup(_settings: Settings) -> None:
     for words, name, other in pairs:
         theirs, ours = best_in_turn(partial(process, other), partial(process, COMMAND + words), rounds=5)
         row(f"`{' '.join(words)}`", ours.seconds, name, theirs.seconds, ours.seconds / theirs.seconds)
-    ours = process([*COMMAND, "build"], NUMBA_CACHE_DIR="empty").seconds
-    theirs = spike_process(Case.read("4x6:1122"), 2, "empty").seconds if SPIKE.exists() else float("nan")
-    row("the first `build`, once", ours, "the spike's first run", theirs, ours / theirs)
-    ours, theirs = map(float, process([sys.executable, "-c", _SCORE_ALL]).out.split())
+    ours, theirs = map(float, OURS.python(_SCORE_ALL).out.split())
     row("`score_all()`", ours, "the md5 of its result", theirs, ours / theirs)
 
 
@@ -77,6 +74,18 @@ def memory(settings: Settings) -> None:
         row(str(case), facts["total_guesses"], facts["max_guesses"], bound, *peaks, *times)
 
 
+def estimates(settings: Settings) -> None:
+    """`build --dry-run` beside one whole build."""
+    columns = "seconds", "MB of memory", "MB of file"
+    row("game", "dry run's seconds", *(f"{kind}{name}" for name in columns for kind in ("estimated ", "")), header=True)
+    for case in settings.cases("4x35 5x15 6x11 7x8 8x5 9x4 7x10n"):
+        words = ["build", *case.options(), "--jobs", str(settings.jobs), "--out", "tree.parquet"]
+        dry, real = OURS.command(*words, "--dry-run", "--json"), OURS.command(*words)
+        seconds, memory_bytes, file_bytes = json.loads(dry.out).values()
+        sizes = memory_bytes / 1e6, real.megabytes, file_bytes / 1e6, Path("tree.parquet").stat().st_size / 1e6
+        row(str(case), dry.seconds, seconds, real.seconds, *sizes)
+
+
 def vectors(_settings: Settings) -> None:
     """Vector instructions in the compiled search, on x86-64."""
     patterns = {
@@ -87,11 +96,6 @@ def vectors(_settings: Settings) -> None:
         "byte popcounts": "popcntb",
     }
     row("compiled for", *patterns, header=True)
-    for name in ("", "haswell", "generic"):
-        target = {"NUMBA_CPU_NAME": name} if name else {}
-        if name == "haswell":
-            target["NUMBA_CPU_FEATURES"] = "+avx2"
-        assembly = process([sys.executable, "-c", _ASSEMBLY], NUMBA_CACHE_DIR=f"empty-{name}", **target).out
-        row(
-            name or "this processor", *(len(re.findall(f"(?m)^.*{pattern}", assembly)) for pattern in patterns.values())
-        )
+    for name, target in {"this processor": {}, "AVX2": AVX2, "generic": {"NUMBA_CPU_NAME": "generic"}}.items():
+        assembly = OURS.python(_ASSEMBLY, NUMBA_CACHE_DIR=f"empty-{name}", **target).out
+        row(name, *(len(re.findall(f"(?m)^.*{pattern}", assembly)) for pattern in patterns.values()))

@@ -4,19 +4,19 @@ import os
 import shlex
 import subprocess
 import sys
-import tempfile
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-COMMAND = [sys.executable, "-m", "knuthstudy"]
-SPIKE = Path(__file__).resolve().parents[3] / "shared/spike"  # a trial of the search, kept outside the project
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+popcnt,+lzcnt,+fma"}
 
-# In a fresh process, after a tiny build has loaded the kernels.
+# In a fresh process, after small builds have loaded the kernels.
 _SEARCH = """
 import sys, time, knuthstudy
 settings = eval(sys.argv[1])
-knuthstudy.build(3, 3, strategy=settings["strategy"])
+knuthstudy.build(5, 8)
+knuthstudy.build(4, 7, strategy=settings["strategy"], first="1123")
 started = time.perf_counter()
 tree = knuthstudy.build(**settings)
 print(tree.total_guesses, time.perf_counter() - started, tree.first)
@@ -52,6 +52,30 @@ class Peer(NamedTuple):
     command: str
 
 
+class Install(NamedTuple):
+    """A Python that has knuthstudy, and its environment."""
+
+    executable: str
+    env: Mapping[str, str]
+
+    @classmethod
+    def at(cls, path: str) -> "Install":
+        return cls(str(Path(path).absolute()), {key: value for key, value in os.environ.items() if key != "PYTHONPATH"})
+
+    def words(self, *arguments: str) -> list[str]:
+        return [self.executable, "-m", "knuthstudy", *arguments]
+
+    def command(self, *arguments: str, **env: str) -> "Process":
+        return process(self.words(*arguments), self.env, **env)
+
+    def python(self, program: str, *arguments: str, **env: str) -> "Process":
+        return process([self.executable, "-c", program, *arguments], self.env, **env)
+
+
+OURS = Install(sys.executable, os.environ)
+COMMAND = OURS.words()
+
+
 class Settings(NamedTuple):
     """What the command line asked for. Peers run in the caller's folder."""
 
@@ -59,6 +83,11 @@ class Settings(NamedTuple):
     peers: list[Peer]
     jobs: int
     folder: Path
+    release: Install | None
+
+    @property
+    def installs(self) -> list[Install]:
+        return [OURS, self.release] if self.release else [OURS]
 
     def cases(self, usual: str) -> list[Case]:
         return self.chosen or [Case.read(text) for text in usual.split()]
@@ -80,10 +109,10 @@ class Process(NamedTuple):
     out: str
 
 
-def process(words: list[str], **env: str) -> Process:
+def process(words: list[str], base: Mapping[str, str] = os.environ, **env: str) -> Process:
     """Runs a command, which must succeed."""
     started = time.perf_counter()
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=os.environ | env) as child:
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env={**base, **env}) as child:
         out = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
     if status:
@@ -98,27 +127,12 @@ def best_in_turn(*measures, rounds: int = 3) -> list:
     return [min(results) for results in zip(*([measure() for measure in measures] for _ in range(rounds)), strict=True)]
 
 
-def search(case: Case, strategy: str, jobs: int) -> Search:
+def search(case: Case, strategy: str, jobs: int, install: Install = OURS, **env: str) -> Search:
     """`knuthstudy.build`, without start-up and compiling."""
     settings = {"pegs": case.pegs, "colors": case.colors, "no_repeats": not case.repeats, "first": case.first}
-    out = process([sys.executable, "-c", _SEARCH, repr(settings | {"strategy": strategy, "jobs": jobs})]).out
+    out = install.python(_SEARCH, repr(settings | {"strategy": strategy, "jobs": jobs}), **env).out
     total, seconds, first = out.split()
     return Search(float(seconds), int(total), first)
-
-
-def spike_process(case: Case, jobs: int, cache: str) -> Process:
-    """The spike's whole process."""
-    words = [sys.executable, "-B", "-c", "import knuth_spike; knuth_spike.main()"]
-    return process(
-        [*words, *map(str, (case.pegs, case.colors, case.first, jobs))], PYTHONPATH=str(SPIKE), NUMBA_CACHE_DIR=cache
-    )
-
-
-def spike_seconds(case: Case, jobs: int) -> float:
-    """The spike's time for Knuth's rule, without start-up; NaN where it is absent or cannot run."""
-    if not (SPIKE.exists() and case.repeats and case.first and 2 <= case.pegs <= 8):
-        return float("nan")
-    return float(spike_process(case, jobs, str(Path(tempfile.gettempdir(), "knuth-spike-cache"))).out.split()[1])
 
 
 def peer_seconds(peer: Peer, case: Case, strategy: str, settings: Settings) -> float:

@@ -7,11 +7,20 @@ from functools import partial
 from statistics import geometric_mean
 from unittest.mock import patch
 
-from measuring import Case, Settings, best_in_turn, peer_seconds, row, search, spike_seconds
+from measuring import Case, Settings, best_in_turn, peer_seconds, row, search
+
+import knuthstudy
+from knuthstudy.rules.game import make_rules
+from knuthstudy.rules.strategy import make_strategy
+from knuthstudy.solver import splitting
+from knuthstudy.solver.cluster import tasks_under_way
+from knuthstudy.solver.run import Watcher
+from knuthstudy.solver.tasks import Job
+from knuthstudy.solver.workers import Workers
 
 
-def _compare(settings: Settings, usual: str, strategies: list[str], with_spike: bool) -> None:
-    rivals = ["spike"] * with_spike + [peer.name for peer in settings.peers]
+def _compare(settings: Settings, usual: str, strategies: list[str]) -> None:
+    rivals = [peer.name for peer in settings.peers]
     row(
         "game",
         "strategy",
@@ -23,10 +32,8 @@ def _compare(settings: Settings, usual: str, strategies: list[str], with_spike: 
     ratios = []
     for case in settings.cases(usual):
         for strategy in strategies:
-            spike = partial(spike_seconds, case, settings.jobs) if with_spike else float
-            ours, spike_time = best_in_turn(partial(search, case, strategy, settings.jobs), spike)
-            peers = [peer_seconds(peer, case._replace(first=ours.first), strategy, settings) for peer in settings.peers]
-            times = [spike_time] * with_spike + peers
+            (ours,) = best_in_turn(partial(search, case, strategy, settings.jobs))
+            times = [peer_seconds(peer, case._replace(first=ours.first), strategy, settings) for peer in settings.peers]
             ratios.append([seconds / ours.seconds for seconds in times])
             row(
                 str(case),
@@ -47,20 +54,20 @@ def _compare(settings: Settings, usual: str, strategies: list[str], with_spike: 
 
 
 def knuth(settings: Settings) -> None:
-    """Seconds for Knuth's rule: ours and the spike's without start-up, best of three; a peer's whole command, once."""
+    """Seconds for Knuth's rule: ours without start-up, best of three; a peer's whole command, once."""
     cases = "4x15:1123 5x8:11223 5x10:12345 5x12:12345 6x6:111234 6x8:112234 7x5:1112234 8x4:11122334"
-    _compare(settings, cases, ["knuth"], with_spike=True)
+    _compare(settings, cases, ["knuth"])
 
 
 def strategies(settings: Settings) -> None:
-    """Seconds for the summed costs. The spike's time is for Knuth's rule on the same game."""
+    """Seconds for the summed costs."""
     cases = "5x8:11223 5x10:12345 6x6:111234 5x10n"
-    _compare(settings, cases, ["most-parts", "expected-size", "entropy"], with_spike=True)
+    _compare(settings, cases, ["most-parts", "expected-size", "entropy"])
 
 
 def exact(settings: Settings) -> None:
     """Seconds to prove the least total."""
-    _compare(settings, "4x7 3x10 5x5 4x9n 4x10n", ["optimal"], with_spike=False)
+    _compare(settings, "4x7 3x10 5x5 4x9n 4x10n", ["optimal"])
 
 
 def workers(settings: Settings) -> None:
@@ -84,33 +91,22 @@ def balance(settings: Settings) -> None:
 
 def _task_times(case: Case, jobs: int, planned_workers: int) -> dict[tuple, tuple[int, float]]:
     """The pool size and seconds of each task, by history."""
-    import knuthstudy
-    from knuthstudy.rules.game import make_rules
-    from knuthstudy.rules.strategy import make_strategy
-    from knuthstudy.solver import splitting
-    from knuthstudy.solver.run import Run
-    from knuthstudy.solver.tasks import Job
-    from knuthstudy.solver.workers import hired
-
-    knuthstudy.build()
-    rules, run = make_rules(case.pegs, case.colors, no_repeats=not case.repeats), Run(jobs)
+    knuthstudy.build(5, 8)
+    rules = make_rules(case.pegs, case.colors, no_repeats=not case.repeats)
     grain = splitting.grain_for(rules.secret_count, planned_workers)
-    with hired(run) as team, patch.object(splitting, "grain_for", lambda *_: grain):
-        job = Job(rules, make_strategy(rules, first=case.first), True, team.stop)
-        results = team.drive(lambda: splitting.run_tasks(job, team, run.watcher))
+    with Workers(jobs, Watcher()) as threads, patch.object(splitting, "grain_for", lambda *_: grain):
+        results = splitting.Subtrees(Job(rules, make_strategy(rules, first=case.first), True), threads).grow()
     return {history: (int(result.nodes["pool_size"][0]), result.effort.seconds) for history, result in results.items()}
 
 
 def _span(times: dict[tuple, tuple[int, float]], workers: int) -> float:
     """When the last task ends, if each can be sent once its parent has ended, the largest first."""
-    from knuthstudy.solver.workers import tasks_in_flight
-
     children = defaultdict(list)
     for history, (size, _) in times.items():
         children[history[:-1]].append((-size, history))
     now, free, waiting, sent = 0.0, [0.0] * workers, sorted(children[()]), []
     while waiting or sent:
-        while waiting and len(sent) < tasks_in_flight(workers):
+        while waiting and len(sent) < tasks_under_way(workers):
             history = heapq.heappop(waiting)[1]
             end = max(now, free[0]) + times[history][1]
             heapq.heapreplace(free, end)

@@ -83,7 +83,7 @@ def test_progress_rises_to_one():
 
 @pytest.mark.parametrize("jobs", [0, -2, 1.5, 10**6])
 def test_a_senseless_number_of_jobs_is_refused(jobs):
-    with pytest.raises(knuthstudy.BadInput, match="jobs`? must be"):
+    with pytest.raises(knuthstudy.BadInput, match=r"jobs`? must be"):
         knuthstudy.build(jobs=jobs)
 
 
