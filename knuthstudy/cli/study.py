@@ -16,6 +16,7 @@ from knuthstudy.cli.progress import watched
 from knuthstudy.errors import NoAnswer
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.study.plan import make_plan
+from knuthstudy.tree.atomic import check_not_input
 from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
@@ -75,8 +76,10 @@ def study(
     with blaming(options.config_path):
         plan = make_plan(table)
 
-    from knuthstudy.study.running import carry_out
+    from knuthstudy.study.running import PAGE_FILE, PICTURE_FILE, TABLE_FILE, carry_out
 
+    for name in (TABLE_FILE, PAGE_FILE, PICTURE_FILE):
+        check_not_input(out / name, options.config_path)
     with watched(options.run(Strategy())) as run:
         result = carry_out(plan, out, not no_report, run, _print_outcome)
     files = dict(zip(("Table", "Report", "Picture"), result.files, strict=False))

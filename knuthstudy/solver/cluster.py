@@ -94,7 +94,8 @@ class Cluster(Workers):
             raise self._lost() from error
         self._count_workers()  # a lost scheduler, or a newcomer that cannot run our tasks, has a better message
         raise BadInput(
-            f"The cluster gave up on a task ({_brief(error)}).\nSee the workers' logs, and run the build again."
+            f"The cluster gave up on a task ({_brief(error)}).\n"
+            "See its logs, check that the scheduler has this version of knuthstudy too, and run the build again."
         ) from error
 
     def _abandon(self, futures: list[Future[Any]]) -> None:

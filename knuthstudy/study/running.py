@@ -75,6 +75,8 @@ def carry_out(plan: StudyPlan, folder: Path, report: bool, run: Run, tell: Liste
             'The report needs the extra `report`: run pip install ".[report]" in the checkout, '
             f"or use {setting('report', False)}."
         )
+    if folder == Path("-"):
+        raise BadInput("A study writes several files, and so cannot go to standard output. Give a folder.")
     for name in (TABLE_FILE, PAGE_FILE, PICTURE_FILE) if report else (TABLE_FILE,):
         check_writable(folder / name)
     for outcome in _outcomes(plan.cases, folder, run):

@@ -106,7 +106,7 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
     with _reporting(path):
         target = Path(os.path.realpath(expanded(path)))
         if fault := _fault(os.fspath(path)):
-            raise BadInput(f"Cannot write {path}: {fault}")
+            raise BadInput(f"Cannot write {path or 'an empty path'}: {fault}")
         target.parent.mkdir(parents=True, exist_ok=True)
         stem = f".{target.name[:48]}.draft-"  # cut, so that any legal name has a legal draft
         for other in target.parent.glob(glob.escape(stem) + "*"):
@@ -200,4 +200,5 @@ def _reporting(path: PathLike) -> Iterator[None]:
         raise
     except OSError as error:
         reason = error.strerror or str(error).splitlines()[0]
-        raise BadInput(f"Cannot write {path}: {reason}. Choose another path, or make room there.") from error
+        room = ", or make room there" if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else ""
+        raise BadInput(f"Cannot write {path}: {reason}. Choose another path{room}.") from error

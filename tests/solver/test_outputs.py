@@ -102,6 +102,15 @@ def test_parquet_goes_to_no_stream(cli, games, writer, out):
     assert "Parquet needs a file" in cli(writer, "--out", out).refusal
 
 
+@pytest.mark.parametrize(
+    ("out", "message"), [("-", "Give a folder"), ("s3://bucket", "URL"), ("~nosuch", "no home"), (".", "being read")]
+)
+def test_a_study_s_folder_is_checked_too(cli, out, message):
+    Path("report.html").write_text("jobs = 1")
+    assert message in cli("study --no-report --config report.html --out", out).refusal
+    assert names() == ["report.html"]
+
+
 def test_a_url_is_refused_in_python_too(cli, knuth_tree):
     with pytest.raises(BadInput, match="is a URL"):
         knuth_tree.save(Path("s3://bucket/tree.parquet"))
