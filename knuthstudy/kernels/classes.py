@@ -1,68 +1,181 @@
-"""The bag at hand: its classes, by size and as bits, and its arrangements as probes."""
+"""Step 3 of the scan. Hits depend only on a probe's bag, so a bag's classes bound all its arrangements."""
+
+from typing import NamedTuple
+
+import numpy as np
 
 from knuthstudy.kernels.bits import first_bits, has_bit, signed, unsigned
 from knuthstudy.kernels.compiling import inlined
-from knuthstudy.kernels.lanes import LANES
-from knuthstudy.kernels.pools import color_in_lane
-from knuthstudy.kernels.tables import Tables
-from knuthstudy.kernels.workspace import CLASS_KEY, State, Work
+from knuthstudy.kernels.lanes import BYTE_MAX, LANES, Lanes, Mask, aligned, load, only, record, store, widen, zeros
+from knuthstudy.kernels.pricing import Best, Pricing
+from knuthstudy.kernels.survey import CLASSES, WORD, Layout, Survey
+from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
+from knuthstudy.rules.costs import CONVEX_SIZES
 from knuthstudy.rules.game import MAX_PEGS
-from knuthstudy.rules.packing import PEG_BITS
+
+WORDS_A_BYTE = BYTE_MAX // WORD  # the words whose members a byte can count
+_KEY = 16  # a class's key is size * _KEY + hits, which sorts classes by size
+
+# Multiplying by these divides exactly, for sizes up to 2^28, and several times faster.
+_RECIPROCAL_BITS = 34
+_RECIPROCALS = np.array([2**_RECIPROCAL_BITS // max(ways, 1) + 1 for ways in range(CLASSES + 1)], np.uint64)
+
+# The bag at hand. Its classes are ranked, and their members listed, only when asked for.
+BAG_AT_HAND = np.dtype(
+    [
+        ("keys", np.int64, CLASSES),  # by hits
+        ("ranking", np.int64, CLASSES),  # the same keys, the largest first
+        ("ranked", np.int64),
+        ("listed", np.int64),  # the set of classes that are in `members`
+        ("floors", np.int64, CLASSES),  # the least that each class can cost, for a summed cost
+        ("floor", np.int64),  # their sum, or 0
+        ("copies", np.uint8, MAX_PEGS),
+    ],
+    align=True,
+)
+_CLASS_SIZES = np.dtype([("sizes", np.uint32, (CLASSES, LANES))])
+
+
+class BagBlock(NamedTuple):
+    """The pool against 64 bags, one a lane."""
+
+    hits: Bytes  # [run, lane]
+    classes: np.void  # sizes[hits, lane]
+
+
+class Classes(NamedTuple):
+    """The pool against one bag."""
+
+    bag: np.void
+    members: Integers  # [hits, word]
+
+
+def make_classes(survey: Survey) -> tuple[BagBlock, Classes]:
+    """Room for any pool that the survey has room for."""
+    members = np.empty((CLASSES, len(survey.run_ends)), np.int64)
+    return BagBlock(aligned(len(survey.runs)), record(_CLASS_SIZES)), Classes(record(BAG_AT_HAND), members)
 
 
 @inlined
-def start_bag(tables: Tables, state: State, bag: int) -> None:
-    """Makes one of the classified bags the one at hand."""
-    lane, record = unsigned(bag & LANES - 1), tables.bags[unsigned(bag)]
-    state["bag_lane"], state["listed"], state["ranked"] = lane, 0, 1
-    state["ranking"][0] = state["largest_classes"][0, lane]
-    state["first"], state["thinned"] = record["first_block"] * LANES, False
+def classify(tables: Tables, survey: Survey, block: int, bags: BagBlock) -> None:
+    """Finds the hits of each run, and the size of each class, for a block of bags."""
+    first = block * copy_rows(tables)
+    for number in range(survey.run_ends[unsigned(survey.layout["words"] - 1)]):
+        hits = zeros()
+        for position in range(tables.pegs):
+            hits += load(tables.holds, first + survey.runs[number]["copies"][position])
+        store(bags.hits, number, hits)
+    for hits in range(tables.pegs + 1):
+        store(bags.classes["sizes"], hits, _class_sizes(survey, bags.hits, hits))
+
+
+@inlined
+def _class_sizes(survey: Survey, run_hits: Bytes, hits: int) -> Lanes:
+    sizes, start, words = widen(zeros()), 0, survey.layout["words"]
+    for word in range(0, words, WORDS_A_BYTE):
+        few, end = zeros(), survey.run_ends[unsigned(min(word + WORDS_A_BYTE, words) - 1)]
+        for number in range(start, end):
+            few += only(load(run_hits, number) == hits, zeros() + survey.runs[unsigned(number)]["size"])
+        sizes, start = sizes + widen(few), end
+    return sizes
+
+
+@inlined
+def can_cut(pegs: int, layout: Layout, bags: BagBlock, most: int) -> Mask:
+    """The bags whose classes could all be cut into parts of at most that size."""
+    lanes = -1
+    for hits in range(pegs + 1):
+        lanes &= load(bags.classes["sizes"], hits) <= min(most * layout["ways"][hits], layout["size"])
+    return lanes
+
+
+@inlined
+def start_bag(tables: Tables, pricing: Pricing, layout: Layout, bags: BagBlock, number: int, bag: np.void) -> None:
+    """Makes one of the block's bags the one at hand."""
+    lane, largest, floor = unsigned(number % LANES), 0, 0
+    for hits in range(tables.pegs + 1):
+        size = signed(bags.classes["sizes"][hits, lane])
+        bag["keys"][hits], largest = size * _KEY + hits, max(largest, size * _KEY + hits)
+        if pricing.summed:
+            bag["floors"][hits] = _evenest_cost(pricing, size, layout["ways"][hits])
+            floor += bag["floors"][hits]
+    bag["ranking"][0], bag["ranked"], bag["listed"], bag["floor"] = largest, 1, 0, floor
     for position in range(MAX_PEGS):
-        state["bag_copies"][position] = record["copies"][position]
+        bag["copies"][position] = tables.bags[unsigned(number)]["copies"][position]
 
 
 @inlined
-def class_at(state: State, pegs: int, place: int) -> tuple[int, int]:
+def _evenest_cost(pricing: Pricing, size: int, ways: int) -> int:
+    """The least sum of prices for a class in so many parts: prices are convex, so the evenest cut is cheapest."""
+    small = (unsigned(size) * _RECIPROCALS[unsigned(ways)]) >> unsigned(_RECIPROCAL_BITS)
+    larger = size - signed(small) * ways
+    cost = (ways - larger) * pricing.prices[small] + larger * pricing.prices[small + unsigned(larger > 0)]
+    return max(0, cost - pricing.slack * size) if size > CONVEX_SIZES else cost
+
+
+@inlined
+def class_at(bag: np.void, pegs: int, place: int) -> tuple[int, int]:
     """The hits and size of the bag's classes from the largest, which is the likeliest to lose, down."""
-    if place == state["ranked"]:
-        best, above = 0, state["ranking"][unsigned(place - 1)]
+    if place == bag["ranked"]:
+        largest, above = 0, bag["ranking"][unsigned(place - 1)]
         for hits in range(pegs + 1):
-            key = signed(state["class_sizes"][hits, state["bag_lane"]]) * CLASS_KEY + hits
-            best = max(best, key if key < above else 0)
-        state["ranking"][unsigned(place)], state["ranked"] = best, place + 1
-    key = state["ranking"][unsigned(place)]
-    return key % CLASS_KEY, key // CLASS_KEY
+            largest = max(largest, bag["keys"][hits] if bag["keys"][hits] < above else 0)
+        bag["ranking"][unsigned(place)], bag["ranked"] = largest, place + 1
+    key = bag["ranking"][unsigned(place)]
+    return key % _KEY, key // _KEY
 
 
 @inlined
-def list_class(work: Work, pegs: int, hits: int) -> None:
-    """Marks a class's members in `classes`, unless that is done, by adding up the bag's copies that each has."""
-    state = work.state
-    if has_bit(state["listed"], hits):
+def list_class(survey: Survey, classes: Classes, pegs: int, hits: int) -> None:
+    """Marks a class's members, unless that is done, by adding up the bag's copies that each has, bit by bit."""
+    bag = classes.bag
+    if has_bit(bag["listed"], hits):
         return
-    state["listed"] |= 1 << hits
-    for word in range(state["words"]):
+    bag["listed"] |= 1 << hits
+    for word in range(survey.layout["words"]):
         ones = twos = fours = eights = 0
         for position in range(pegs):
-            carry = work.owners[state["bag_copies"][position], word]
+            carry = survey.owners[bag["copies"][position], word]
             ones, carry = ones ^ carry, ones & carry
             twos, carry = twos ^ carry, twos & carry
-            fours, eights = fours ^ carry, eights | fours & carry
-        misses = ones ^ -(hits & 1) | twos ^ -(hits >> 1 & 1) | fours ^ -(hits >> 2 & 1) | eights ^ -(hits >> 3)
-        work.classes[unsigned(hits), word] = ~misses & first_bits(state["size"] - 64 * word)
+            fours, eights = fours ^ carry, eights | (fours & carry)
+        agree = _agree(ones, hits, 0) & _agree(twos, hits, 1) & _agree(fours, hits, 2) & _agree(eights, hits, 3)
+        classes.members[unsigned(hits), word] = agree & first_bits(survey.layout["size"] - WORD * word)
 
 
 @inlined
-def probe_of(tables: Tables, state: State, bag: int, arrangement: int) -> int:
-    """One arrangement of a bag of the palette, in its real colours."""
-    probe = 0
-    for position in range(tables.pegs):
-        color = color_in_lane(tables, bag, arrangement >> 6, position, arrangement & 63)
-        probe = probe << PEG_BITS | state["real_colors"][color]
-    return probe
+def _agree(digits: int, number: int, place: int) -> int:
+    """The members whose binary digit is the one that the number has in that place."""
+    return digits if has_bit(number, place) else ~digits
 
 
 @inlined
-def arrangement_at(work: Work, place: int) -> int:
-    """The bag's arrangement at a place in the order of weighing, as block * 64 + lane."""
-    return signed(work.chosen[unsigned(place)]) if work.state["thinned"] else work.state["first"] + place
+def set_best(best: Best, prices: Integers, size: int, cost: int, rank: int) -> None:
+    """Sets what probes must beat in a pool of that size."""
+    best["cost"], best["rank"] = cost, rank
+    best["tying_part"] = _largest_affordable(prices, size, cost)
+    best["winning_part"] = _largest_affordable(prices, best["tying_part"], cost - 1)
+
+
+@inlined
+def part_limit(prices: Integers, best: Best, bag: np.void, hits: int, may_tie: bool) -> int:
+    """The largest part that a class can have, given the least that the others cost."""
+    most = best["tying_part"] if may_tie else best["winning_part"]
+    others = bag["floor"] - bag["floors"][unsigned(hits)]
+    return _largest_affordable(prices, most, cost_limit(best, may_tie) - others) if others > 0 else most
+
+
+@inlined
+def cost_limit(best: Best, may_tie: bool) -> int:
+    """The most that a probe can cost and beat the best."""
+    return best["cost"] if may_tie else best["cost"] - 1
+
+
+@inlined
+def _largest_affordable(prices: Integers, most: int, limit: int) -> int:
+    """The largest part, up to `most`, whose price is within the limit."""
+    low, high = 0, most
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if prices[unsigned(middle)] <= limit else (low, middle - 1)
+    return low

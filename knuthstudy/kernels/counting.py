@@ -1,10 +1,15 @@
 """Counting the parts of one class for 64 arrangements at once.
 
-Each lane is a probe, and each bit of a lane one member of a group. A lookup a position gives the members that
-the probe matches there, and a bitwise adder sums the positions into blacks.
+Each lane is a probe, and each bit of a lane one member of a group. A lookup for each row gives the members that
+the probe matches there, and a bitwise adder sums the rows into blacks.
 """
 
-from knuthstudy.kernels.bits import lowest_bit, unsigned
+from typing import NamedTuple
+
+import numpy as np
+
+from knuthstudy.kernels.bits import lowest_bit, signed, unsigned
+from knuthstudy.kernels.classes import WORDS_A_BYTE, Classes
 from knuthstudy.kernels.compiling import inlined
 from knuthstudy.kernels.lanes import (
     BYTE_MAX,
@@ -21,54 +26,82 @@ from knuthstudy.kernels.lanes import (
     widen,
     zeros,
 )
+from knuthstudy.kernels.survey import GROUP, MAX_ROWS, WORD, Layout, Palette, Survey
 from knuthstudy.kernels.tables import Bytes, Tables
-from knuthstudy.kernels.workspace import GROUP, QUAD, State, Work
+from knuthstudy.rules.packing import PEG_BITS
 
+QUAD = 4  # parts of a class that are counted together
 Quad = tuple[Lanes, Lanes, Lanes, Lanes]  # the sizes of four parts with successive blacks
-WORDS_A_BYTE = BYTE_MAX // 64  # the words whose members a byte can count
+
+# The counts of the block at hand, one arrangement a lane.
+COUNTS = np.dtype(
+    [
+        ("entries", np.uint8, (MAX_ROWS, LANES)),  # which entry of each row of `matches` it picks
+        ("part_sizes", np.uint32, (QUAD, LANES)),
+        ("costs", np.int64, LANES),
+    ]
+)
+Counts = np.void
+
+
+class Block(NamedTuple):
+    """64 arrangements of a bag, in order of code. Their slots at a position are row `first + position * step`."""
+
+    bag: int
+    slots: Bytes
+    first: int
+    step: int
 
 
 @inlined
-def entries_of(tables: Tables, state: State, bag: int, row: int, slots: Lanes) -> Lanes:
+def block_of(tables: Tables, bag: int, number: int) -> Block:
+    """One of the bag's blocks in the tables."""
+    return Block(bag, tables.slots, (tables.bags[unsigned(bag)]["first_block"] + number) * tables.pegs, 1)
+
+
+@inlined
+def probe_in(tables: Tables, palette: Palette, block: Block, lane: int) -> int:
+    """One arrangement, packed in its real colours."""
+    probe = 0
+    for position in range(tables.pegs):
+        slot = block.slots[unsigned(block.first + position * block.step), unsigned(lane)]
+        probe = (probe << PEG_BITS) | palette["real_colors"][tables.slot_colors[unsigned(block.bag), slot]]
+    return probe
+
+
+@inlined
+def entries_of(tables: Tables, layout: Layout, bag: int, row: int, slots: Lanes) -> Lanes:
     """The entries that a bag's slots pick in a row of `matches`."""
-    return least(look_up(tables.slot_colors, bag, slots) - state["row_colors"][row], TABLE - 1)
+    return least(look_up(tables.slot_colors, bag, slots) - layout["row_colors"][row], TABLE - 1)
 
 
 @inlined
-def pick_entries(tables: Tables, work: Work, bag: int, start: int, count: int) -> None:
-    """Puts the arrangements from a place on, at most 64 of them, in the lanes that are counted."""
-    state, slots, first_row = work.state, tables.slots, (work.state["first"] + start >> 6) * tables.pegs
-    if state["thinned"]:
-        for lane in range(min(count, LANES)):
-            chosen = work.chosen[unsigned(start + lane)]
-            source_row, source_lane = unsigned((chosen >> 6) * tables.pegs), unsigned(chosen & 63)
-            for position in range(tables.pegs):
-                work.gathered[position, lane] = slots[source_row + unsigned(position), source_lane]
-        slots, first_row = work.gathered, 0
-    for row in range(state["rows"]):
-        picked = load(slots, first_row + state["row_positions"][row])
-        store(state["entries"], row, entries_of(tables, state, bag, row, picked))
+def pick_entries(tables: Tables, layout: Layout, block: Block, counts: Counts) -> None:
+    """Makes the block the one that is counted."""
+    for row in range(layout["rows"]):
+        slots = load(block.slots, block.first + layout["row_positions"][row] * block.step)
+        store(counts["entries"], row, entries_of(tables, layout, block.bag, row, slots))
 
 
 @inlined
 def next_group(word: int, members: int) -> tuple[int, int, int]:
     """The first group that a word has members in, those members (the low byte), and the word without them."""
-    shift = lowest_bit(members) & -GROUP
-    return word * 64 + shift >> 3, members >> shift, members & ~(BYTE_MAX << shift)
+    place = lowest_bit(members) // GROUP
+    return word * (WORD // GROUP) + place, members >> (place * GROUP), members & ~(BYTE_MAX << (place * GROUP))
 
 
 @inlined
-def count_few(work: Work, hits: int, blacks: int, start: int, end: int) -> Quad:
-    """The parts from 0, 4 or 8 blacks up, over a range of words in which the class has at most 255 members."""
-    state, matches = work.state, work.matches
+def count_few(survey: Survey, classes: Classes, counts: Counts, hits: int, fewest: int, start: int, end: int) -> Quad:
+    """The parts from `fewest` blacks up, which is 0 to 4 or 8, over words in which the class has up to 255 members."""
     none = one = two = three = zeros()
+    offset = (QUAD - fewest) % QUAD  # added to all blacks, so that the four parts start at 0, 4 or 8
+    below_four, below_eight = zeros() - signed(fewest == 0), zeros() - signed(fewest <= QUAD)  # all bits set, or none
     for word in range(start, end):
-        members = work.classes[unsigned(hits), unsigned(word)]
+        members = classes.members[unsigned(hits), unsigned(word)]
         while members:
             group, in_group, members = next_group(word, members)
-            odd, twos, from_four, from_eight = _blacks(state, matches, group)
-            in_quad = ~from_four if blacks == 0 else from_four & ~from_eight if blacks == QUAD else from_eight
-            in_quad &= in_group
+            odd, twos, from_four, from_eight = _blacks(survey.matches, survey.layout["rows"], counts, group, offset)
+            in_quad = (from_four ^ below_four) & (from_eight ^ below_eight) & in_group
             none += count_lane_bits(in_quad & ~twos & ~odd)
             one += count_lane_bits(in_quad & ~twos & odd)
             two += count_lane_bits(in_quad & twos & ~odd)
@@ -77,18 +110,20 @@ def count_few(work: Work, hits: int, blacks: int, start: int, end: int) -> Quad:
 
 
 @inlined
-def _blacks(state: State, matches: Bytes, group: int) -> Quad:
-    """The two low bits of each member's blacks, and whether they reach four, and eight."""
-    row, first = state["rows"], group * state["rows"]
-    odd = twos = from_four = from_eight = zeros()
+def _blacks(matches: Bytes, rows: int, counts: Counts, group: int, offset: int) -> Quad:
+    """The two low bits of each member's blacks plus the offset, and whether that sum reaches four, and eight."""
+    row, first = rows, group * rows
+    odd, twos = zeros() - (offset & 1), zeros() - (offset >> 1)
+    from_four = from_eight = zeros()
     if row & 1:
         row -= 1
-        odd = look_up(matches, first + row, load(state["entries"], row))
+        a = look_up(matches, first + row, load(counts["entries"], row))
+        odd, twos, from_four = odd ^ a, twos ^ (odd & a), twos & odd & a
     while row:
         row -= 2
-        a = look_up(matches, first + row, load(state["entries"], row))
-        b = look_up(matches, first + row + 1, load(state["entries"], row + 1))
-        carry = a & b | odd & (a ^ b)
+        a = look_up(matches, first + row, load(counts["entries"], row))
+        b = look_up(matches, first + row + 1, load(counts["entries"], row + 1))
+        carry = (a & b) | (odd & (a ^ b))
         from_eight |= from_four & twos & carry
         from_four |= twos & carry
         odd, twos = odd ^ a ^ b, twos ^ carry
@@ -96,16 +131,18 @@ def _blacks(state: State, matches: Bytes, group: int) -> Quad:
 
 
 @inlined
-def count_many(work: Work, hits: int, blacks: int, lanes: Mask, most: int) -> None:
+def count_many(
+    survey: Survey, classes: Classes, counts: Counts, hits: int, fewest: int, lanes: Mask, most: int
+) -> None:
     """Puts four parts of a class of any size in `part_sizes`. It stops once each lane has one above `most`."""
-    state, end = work.state, work.state["words"]
+    end = survey.layout["words"]
     a = b = c = d = widen(zeros())
     for start in range(0, end, WORDS_A_BYTE):
-        few = count_few(work, hits, blacks, start, min(start + WORDS_A_BYTE, end))
+        few = count_few(survey, classes, counts, hits, fewest, start, min(start + WORDS_A_BYTE, end))
         a, b, c, d = a + widen(few[0]), b + widen(few[1]), c + widen(few[2]), d + widen(few[3])
-        if not lanes & (greatest(a, b) <= most):
+        if not lanes & (greatest(greatest(a, b), c) <= most):
             break
-    store(state["part_sizes"], 0, a)
-    store(state["part_sizes"], 1, b)
-    store(state["part_sizes"], 2, c)
-    store(state["part_sizes"], 3, d)
+    store(counts["part_sizes"], 0, a)
+    store(counts["part_sizes"], 1, b)
+    store(counts["part_sizes"], 2, c)
+    store(counts["part_sizes"], 3, d)

@@ -5,7 +5,7 @@ In kernels they take + - * >> & | ^ ~ lane by lane, with a vector or a number on
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,13 @@ def aligned(rows: int, columns: int = LANES, dtype: DTypeLike = np.uint8) -> NDA
     size = rows * columns * np.dtype(dtype).itemsize
     raw = np.empty(size + LANES, np.uint8)
     return np.ndarray((rows, columns), dtype, raw, -raw.ctypes.data % LANES)
+
+
+def record(layout: np.dtype[np.void]) -> np.void:
+    """A record of zeros that starts on a cache line."""
+    memory = aligned(1, layout.itemsize)
+    memory.fill(0)
+    return memory.view(layout)[0, 0]
 
 
 def _shuffled(builder: Any, first: Any, second: Any, order: Any) -> Any:
@@ -108,6 +115,12 @@ def zeros(_typing: Any) -> Any:
 
 
 @intrinsic
+def table_indexes(_typing: Any) -> Any:
+    """The indexes of a lookup table, 0 to 15, over and over."""
+    return _BYTES(), lambda context, *_: context.get_value_type(_BYTES)([lane % TABLE for lane in range(LANES)])
+
+
+@intrinsic
 def widen(_typing: Any, vector: Any) -> Any:
     """The vector with 32 bits a lane."""
     return _WIDE(vector), lambda context, builder, _, args: builder.zext(args[0], context.get_value_type(_WIDE))
@@ -168,11 +181,22 @@ load, store = _access(LANES)
 load_tables, store_tables = _access(TABLE)  # four rows at once
 
 
+_SHUFFLES = {
+    64: ("+avx512bw", "avx512.pshuf.b.512"),
+    32: ("+avx2", "avx2.pshuf.b"),
+    16: ("+ssse3", "ssse3.pshuf.b.128"),
+}
+
+
+def _features(context: Any) -> list[str]:
+    return context.codegen().magic_tuple()[2].split(",")
+
+
 def _look_up(builder: Any, features: list[str], table: Any, indexes: Any) -> Any:
     """One byte shuffle where the processor has one of this width; else the two halves in turn."""
     width = indexes.type.count
-    feature, name = {64: ("+avx512bw", "avx512.pshuf.b.512"), 32: ("+avx2", "avx2.pshuf.b")}.get(width, ("", ""))
-    if name and feature in features:
+    feature, name = _SHUFFLES[width]
+    if feature in features:
         tiled = _shuffled(builder, table, table, (lane % TABLE for lane in range(width)))
         return _call(builder, f"llvm.x86.{name}", tiled, indexes)
     if width > TABLE:
@@ -192,6 +216,37 @@ def look_up(_typing: Any, tables: Any, _row: Any, _indexes: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         table = builder.load(_row_pointer(context, builder, signature, args, TABLE, TABLE), align=1)
-        return _look_up(builder, context.codegen().magic_tuple()[2].split(","), table, args[2])
+        return _look_up(builder, _features(context), table, args[2])
 
     return _BYTES(tables, int64, _BYTES), emit
+
+
+def _packed_pieces(context: Any, builder: Any, mask: Any, vector: Any) -> Iterator[tuple[Any, Any]]:
+    """Pieces of the vector with the mask's lanes moved to the front, each with its piece of the mask."""
+    if "+avx512vbmi2" in _features(context):
+        chosen = builder.bitcast(mask, ir.VectorType(ir.IntType(1), LANES))
+        yield _call(builder, "llvm.x86.avx512.mask.compress.v64i8", vector, vector, chosen), mask
+        return
+    orders = b"".join(bytes(bit for bit in range(8) if (bits >> bit) & 1).ljust(TABLE, b"\0") for bits in range(256))
+    table = context.insert_unique_const(builder.module, ".packing_orders", cgutils.make_bytearray(orders))
+    table = builder.bitcast(table, ir.VectorType(ir.IntType(8), TABLE).as_pointer())
+    for start in range(0, LANES, 8):
+        bits = builder.and_(builder.lshr(mask, mask.type(start)), mask.type(BYTE_MAX))
+        piece = _shuffled(builder, vector, vector, range(start, start + TABLE))
+        packed = _look_up(builder, _features(context), piece, builder.load(builder.gep(table, [bits]), align=1))
+        yield _shuffled(builder, packed, packed, range(8)), bits
+
+
+@intrinsic
+def append(_typing: Any, array: Any, _place: Any, _mask: Any, _vector: Any) -> Any:
+    """Writes the mask's lanes side by side from a byte of the array on. The rest of 64 bytes get some of its lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        target, place = context.make_array(signature.args[0])(context, builder, args[0]), args[1]
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, builder.add(place, place.type(LANES - 1)), target.nitems)
+        for piece, bits in _packed_pieces(context, builder, args[2], args[3]):
+            builder.store(piece, builder.bitcast(builder.gep(target.data, [place]), piece.type.as_pointer()), align=1)
+            place = builder.add(place, builder.ctpop(bits))
+
+    return types.void(array, int64, int64, _BYTES), emit

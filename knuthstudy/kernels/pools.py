@@ -114,7 +114,7 @@ def _gather(tables: Tables, turns: Turns, pool: Pool) -> int:
             for start in range(0, count, LANES):
                 lanes = first_bits(count - start) & _fit_blacks(tables, bag, block + start // LANES, turns)
                 while lanes and size < len(pool):
-                    pool[size]["code"] = code_in_lane(tables, bag, block + start // LANES, lowest_bit(lanes))
+                    pool[size]["code"] = code_at(tables, bag, start + lowest_bit(lanes))
                     pool[size]["bag"], size, lanes = bag, size + 1, without_lowest(lanes)
                 size += count_bits(lanes)
     return size
@@ -151,9 +151,9 @@ def color_in_lane(tables: Tables, bag: int, block: int, position: int, lane: int
 
 
 @inlined
-def code_in_lane(tables: Tables, bag: int, block: int, lane: int) -> int:
-    """One arrangement of a bag, packed."""
-    code = 0
+def code_at(tables: Tables, bag: int, number: int) -> int:
+    """One of a bag's arrangements, packed."""
+    code, block = 0, tables.bags[unsigned(bag)]["first_block"] + number // LANES
     for position in range(tables.pegs):
-        code = (code << PEG_BITS) | color_in_lane(tables, bag, block, position, lane)
+        code = (code << PEG_BITS) | color_in_lane(tables, bag, block, position, number % LANES)
     return code

@@ -1,76 +1,110 @@
-"""Costs inside kernels: bounding them, and the best probe so far."""
+"""What both counters share: the cost of a probe, its rank in a tie, and the best probe so far."""
 
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import signed, unsigned
-from knuthstudy.kernels.compiling import implements, inlined
+from knuthstudy.kernels.bits import unsigned
+from knuthstudy.kernels.compiling import inlined
+from knuthstudy.kernels.pools import Copies, Pool, reply_of
 from knuthstudy.kernels.tables import Integers, Tables
-from knuthstudy.kernels.workspace import CLASSES, UNLIMITED, State, Work
-from knuthstudy.rules.costs import CONVEX_SIZES
+from knuthstudy.rules.costs import COSTS
 
-# Multiplying by these divides exactly, for sizes up to 2^28, and several times faster.
-_RECIPROCAL_BITS = 34
-_RECIPROCALS = np.array([2**_RECIPROCAL_BITS // max(ways, 1) + 1 for ways in range(CLASSES + 1)], np.uint64)
+UNLIMITED = 2**63 - 1
+OUTSIDER = 1 << 62  # a probe's rank is its code, plus this if it is not in the pool: the lowest rank wins a tie
+Tally = NDArray[np.uint32]  # a number for each reply
+_KEPT_PRICES = 2**14  # pools up to this size use one table of prices
+
+# It lasts for the choice of one probe. Only the bag scan uses the last three fields.
+BEST = np.dtype(
+    [
+        ("cost", np.int64),
+        ("rank", np.int64),
+        ("weighed", np.int64),  # candidates whose parts were counted, wholly or until they lost
+        ("tying_part", np.int64),  # the largest part that a probe can have and still tie
+        ("winning_part", np.int64),  # ... and still cost less
+        ("members_done", np.bool_),  # whether every member has been weighed
+    ],
+    align=True,
+)
+Best = np.void
+
+
+class Pricing(NamedTuple):
+    """A `Cost`, with the price of each size of part."""
+
+    prices: Integers
+    summed: bool
+    slack: int
+
+
+class Share(NamedTuple):
+    """One of `total` shares of the candidates, and the cost and rank of a probe that they must beat."""
+
+    number: int = 0
+    total: int = 1
+    cost: int = UNLIMITED
+    rank: int = UNLIMITED
+
+
+WHOLE = Share()
+
+
+def pricing_of(name: str, secret_count: int, size: int) -> Pricing:
+    """A one-step cost, for pools up to the size in a game of that many secrets."""
+    if size <= _KEPT_PRICES:
+        return _kept_pricing(name, secret_count, min(secret_count, _KEPT_PRICES))
+    return _pricing(name, secret_count, size)
+
+
+def _pricing(name: str, secret_count: int, size: int) -> Pricing:
+    cost = COSTS[name]
+    return Pricing(cost.prices(np.arange(size + 1), secret_count), cost.summed, cost.slack)
+
+
+_kept_pricing = lru_cache(maxsize=4)(_pricing)
 
 
 @inlined
-def evenest_cost(prices: Integers, slack: int, size: int, ways: int) -> int:
-    """The least sum of prices for a class in so many parts: prices are convex, so the evenest cut is cheapest."""
-    small = unsigned(size) * _RECIPROCALS[unsigned(ways)] >> unsigned(_RECIPROCAL_BITS)
-    larger = signed(size) - signed(small) * ways
-    cost = (ways - larger) * prices[small] + larger * prices[small + unsigned(larger > 0)]
-    return max(0, cost - slack * size) if size > CONVEX_SIZES else cost
+def rank_of(probe: int, is_member: bool) -> int:
+    """The probe's place in a tie."""
+    return probe if is_member else probe + OUTSIDER
 
 
 @inlined
-def _largest_affordable(prices: Integers, most: int, limit: int) -> int:
-    """The largest part, up to `most`, whose price is within the limit."""
-    low, high = 0, most
-    while low < high:
-        middle = (low + high + 1) >> 1
-        low, high = (middle, high) if prices[middle] <= limit else (low, middle - 1)
-    return low
+def probe_of(rank: int) -> int:
+    """The probe that has this rank."""
+    return rank & (OUTSIDER - 1)
 
 
 @inlined
-def part_limit(work: Work, hits: int, limit: int) -> int:
-    """The largest part that a class can have, given the least that the others cost."""
-    state = work.state
-    most = state["tying_part"] if limit == state["best_cost"] else state["winning_part"]
-    if limit == UNLIMITED:
-        return state["size"]
-    if state["summed"] and state["floor"] > state["floors"][unsigned(hits)]:
-        return _largest_affordable(work.prices, most, limit - state["floor"] + state["floors"][unsigned(hits)])
-    return most
-
-
-@inlined
-def beats_best(state: State, cost: int, rank: int) -> bool:
+def beats(best: Best, cost: int, rank: int) -> bool:
     """Whether a probe is cheaper than the best so far, or wins the tie."""
-    return cost < state["best_cost"] or (cost == state["best_cost"] and rank < state["best_rank"])
+    return cost < best["cost"] or (cost == best["cost"] and rank < best["rank"])
 
 
 @inlined
-def set_best(state: State, prices: Integers, size: int, cost: int, rank: int) -> None:
-    """Sets what probes must beat in a pool of that size."""
-    state["best_cost"], state["best_rank"] = cost, rank
-    state["tying_part"] = _largest_affordable(prices, size, cost)
-    state["winning_part"] = _largest_affordable(prices, state["tying_part"], cost - 1)
+def slice_of(share: Share, bag: int, count: int) -> tuple[int, int]:
+    """The share's range among so many things of a bag. The shares take turns at the first range."""
+    if share.total == 1:
+        return 0, count
+    number = (share.number + bag) % share.total
+    return count * number // share.total, count * (number + 1) // share.total
 
 
-def keep(keeper: Any, tables: Tables, work: Work, cost: int, rank: int) -> None:
-    """Hands a probe that beats the best to the scan's keeper. Each type of keeper implements this."""
-    raise NotImplementedError
-
-
-class Best(NamedTuple):
-    """The keeper that keeps only the best probe."""
-
-    unused: bool = True  # Numba has no type for a named tuple without fields
-
-
-@implements(keep, Best)
-def _keep_best(_keeper: Best, _tables: Tables, work: Work, cost: int, rank: int) -> None:
-    set_best(work.state, work.prices, work.state["size"], cost, rank)
+@inlined
+def cost_of(tables: Tables, pricing: Pricing, tally: Tally, pool: Pool, probe: int, copies: Copies, limit: int) -> int:
+    """The probe's cost, with its parts' sizes in the tally; or, as soon as that is certain, a cost above the limit."""
+    cost = 0
+    for reply in range(tables.win + 1):
+        tally[reply] = 0
+    for member in pool:
+        reply = reply_of(tables, member, probe, copies)
+        size = tally[reply]
+        tally[reply], price = size + 1, pricing.prices[unsigned(size + 1)]
+        cost = cost + price - pricing.prices[size] if pricing.summed else max(cost, price)
+        if cost > limit:
+            break
+    return cost

@@ -1,63 +1,123 @@
-"""Preparing a pool for the scan: the colours worth playing, and its members as bits."""
+"""Step 2 of the scan, once for each pool: the colours worth playing, and the members as bits."""
+
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import count_bits, first_bits, signed, unsigned, without_lowest
+from knuthstudy.kernels.bits import count_bits, first_bits, has_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.compiling import inlined, inner
-from knuthstudy.kernels.lanes import TABLE
+from knuthstudy.kernels.lanes import TABLE, TABLES_A_VECTOR, aligned
 from knuthstudy.kernels.pools import Pool, Turns, color_at, color_in_lane, colors_in
-from knuthstudy.kernels.symmetry import find_symmetries, interchangeable_colors
-from knuthstudy.kernels.tables import Tables, copy_rows
-from knuthstudy.kernels.workspace import GROUP, PAGE, State, Work
+from knuthstudy.kernels.symmetry import SYMMETRY, Symmetries, find_symmetries, interchangeable_colors
+from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
+from knuthstudy.rules.game import MAX_COLORS, MAX_PEGS
 from knuthstudy.rules.packing import PEG_BITS, PEG_MASK
 
+GROUP = 8  # members in the bits of one byte
+WORD = 64  # members in the bits of one int64
+PAGE = TABLE - 1  # colours in one lookup table; its last entry is empty, for the colours of other pages
+MAX_ROWS = MAX_PEGS * -(-MAX_COLORS // PAGE)
+CLASSES = MAX_PEGS + 1  # a class is the members with the same number of hits
 SYMMETRIC_POOL = 1000  # from here on, testing a probe for a lower image is cheaper than counting its parts
+
+# The colours that candidates use. They stand as the highest colours of the tables, whose bags come last.
+PALETTE = np.dtype(
+    [
+        ("absent", np.int64),  # two sets of interchangeable colours
+        ("unplayed", np.int64),
+        ("symmetries", np.int64),  # how many are listed; 0 if they are not worth testing
+        ("lowest_color", np.int64),
+        ("real_colors", np.uint8, MAX_COLORS),
+        ("table_colors", np.uint8, MAX_COLORS),  # `tables.colors` for a colour off the palette
+        ("after", np.uint8, MAX_COLORS),  # a bag may hold a table colour only if it holds this one
+    ],
+    align=True,
+)
+Palette = np.void
+
+# How the members are laid out. Each position on which they differ has a row for each page of the palette.
+LAYOUT = np.dtype(
+    [
+        ("size", np.int64),
+        ("words", np.int64),
+        ("rows", np.int64),
+        ("varying", np.int64),  # the number of positions on which members differ
+        ("settled_bits", np.int64),  # the other positions, as a mask for packed codes
+        ("some_member", np.int64),
+        ("ways", np.int64, CLASSES),  # the most parts that blacks can cut each class into
+        ("row_positions", np.uint8, MAX_ROWS),
+        ("row_colors", np.uint8, MAX_ROWS),  # the table colour of each row's first entry
+    ],
+    align=True,
+)
+Layout = np.void
+
+# A run is some members of one bag whose bits are in one word.
+RUN = np.dtype([("copies", np.uint8, TABLE - 1), ("size", np.uint8)])
+
+
+class Survey(NamedTuple):
+    """All that the scan knows of a pool. Member j is bit j % 8 of group j // 8."""
+
+    palette: Palette
+    symmetries: Symmetries
+    layout: Layout
+    matches: Bytes  # [group * rows + row, entry]: the group's members with a colour at a position
+    runs: NDArray[np.void]
+    run_ends: Integers  # [word]: the number of runs up to its end
+    owners: Integers  # [copy, word]: the members that have it
+
+
+def make_survey(tables: Tables, size: int) -> Survey:
+    """Room for any pool up to the size. What is never touched costs nothing."""
+    words, rows = -(-size // WORD), tables.pegs * -(-tables.colors // PAGE)
+    return Survey(
+        np.zeros(1, PALETTE)[0],
+        np.empty(len(tables.reorderings), SYMMETRY),
+        np.zeros(1, LAYOUT)[0],
+        aligned(-(-size // GROUP) * rows + TABLES_A_VECTOR, TABLE),
+        np.empty(min(size, len(tables.bags) + words), RUN),
+        np.empty(words, np.int64),
+        np.empty((copy_rows.py_func(tables), words), np.int64),
+    )
 
 
 @inner
-def survey(tables: Tables, work: Work, pool: Pool, turns: Turns, depth: int) -> None:
-    """Fills in all that the scan needs to know of the pool, which the first `depth` turns have left."""
-    state = work.state
-    state["size"], state["words"], state["some_member"] = len(pool), (len(pool) + 63) >> 6, pool[0]["code"]
-    state["absent"], state["unplayed"] = interchangeable_colors(
-        tables, _colors_present(tables.pegs, pool), turns, depth
-    )
-    _choose_palette(tables, state)
-    _choose_rows(tables, state, pool)
-    _mark_matches(tables, work, pool)
-    _list_runs(tables, work, pool)
-    state["symmetries"] = 0
-    if state["shortcuts"] and len(pool) >= SYMMETRIC_POOL:
-        count = find_symmetries(tables.reorderings, tables.renamable, turns, depth, work.symmetries)
-        state["symmetries"] = count if count > 1 or without_lowest(state["unplayed"]) else 0
-
-
-@inlined
-def _colors_present(pegs: int, pool: Pool) -> int:
-    present = 0
+def take_survey(tables: Tables, survey: Survey, pool: Pool, turns: Turns, depth: int, members_done: bool) -> None:
+    """Surveys the pool that the first `depth` turns have left."""
+    palette, layout, present = survey.palette, survey.layout, 0
     for member in pool:
-        present |= colors_in(member["code"], pegs)
-    return present
+        present |= colors_in(member["code"], tables.pegs)
+    palette["absent"], palette["unplayed"] = interchangeable_colors(tables, present, turns, depth)
+    palette["symmetries"] = 0
+    if len(pool) >= SYMMETRIC_POOL:
+        count = find_symmetries(tables.reorderings, tables.renamable, turns, depth, survey.symmetries)
+        palette["symmetries"] = count if count > 1 or count_bits(palette["unplayed"]) > 1 else 0
+    _choose_palette(tables, palette)
+    _choose_layout(tables, palette["lowest_color"], pool, members_done, layout)
+    _mark_matches(tables, palette, layout, pool, survey.matches)
+    _list_runs(tables, survey, pool)
 
 
 @inlined
-def _choose_palette(tables: Tables, state: State) -> None:
+def _choose_palette(tables: Tables, palette: Palette) -> None:
     """Of interchangeable colours a probe needs only the lowest: one a peg, or one absent colour if it may repeat."""
-    absent, unplayed = (state["absent"], state["unplayed"]) if state["shortcuts"] else (0, 0)
+    absent, unplayed = palette["absent"], palette["unplayed"]
     needed_absent = 1 if tables.max_copies > 1 else tables.pegs
-    palette = first_bits(tables.colors) & ~_beyond(absent, needed_absent) & ~_beyond(unplayed, tables.pegs)
-    table_color = state["lowest_color"] = tables.colors - count_bits(palette)
+    kept = first_bits(tables.colors) & ~_beyond(absent, needed_absent) & ~_beyond(unplayed, tables.pegs)
+    table_color = palette["lowest_color"] = tables.colors - count_bits(kept)
     last_absent = last_unplayed = -1
     for color in range(tables.colors):
-        state["table_colors"][color] = tables.colors
-        if palette >> color & 1:
+        palette["table_colors"][color] = tables.colors
+        if has_bit(kept, color):
             previous = -1
-            if absent >> color & 1:
+            if has_bit(absent, color):
                 previous, last_absent = last_absent, table_color
-            elif unplayed >> color & 1:
+            elif has_bit(unplayed, color):
                 previous, last_unplayed = last_unplayed, table_color
-            state["table_colors"][color], state["real_colors"][table_color] = table_color, color
-            state["after"][table_color] = table_color if previous < 0 else previous
+            palette["table_colors"][color], palette["real_colors"][table_color] = table_color, color
+            palette["after"][table_color] = table_color if previous < 0 else previous
             table_color += 1
 
 
@@ -69,63 +129,66 @@ def _beyond(colors: int, count: int) -> int:
 
 
 @inlined
-def _choose_rows(tables: Tables, state: State, pool: Pool) -> None:
+def _choose_layout(tables: Tables, lowest_color: int, pool: Pool, members_done: bool, layout: Layout) -> None:
     """A position on which all members agree adds the same blacks to each, so it gets no row."""
-    differences = 0 if state["shortcuts"] else -1
+    differences = rows = varying = settled_bits = 0
     for member in pool:
         differences |= member["code"] ^ pool[0]["code"]
-    rows = varying = settled_bits = 0
     for position in range(tables.pegs):
         settled_bits <<= PEG_BITS
         if color_at(differences, position, tables.pegs) == 0:
             settled_bits |= PEG_MASK
             continue
         varying += 1
-        for first_color in range(state["lowest_color"], tables.colors, PAGE):
-            state["row_positions"][rows], state["row_colors"][rows] = position, first_color
+        for first_color in range(lowest_color, tables.colors, PAGE):
+            layout["row_positions"][rows], layout["row_colors"][rows] = position, first_color
             rows += 1
-    state["rows"], state["varying"], state["settled_bits"] = rows, varying, settled_bits
-    for hits in range(tables.pegs + 1):
-        state["ways"][hits] = min(hits, varying) + 1
+    layout["size"], layout["words"], layout["some_member"] = len(pool), (len(pool) + WORD - 1) // WORD, pool[0]["code"]
+    layout["rows"], layout["varying"], layout["settled_bits"] = rows, varying, settled_bits
+    for hits in range(tables.pegs):
+        layout["ways"][hits] = min(hits, varying) + 1
     # With every peg a hit, all but one cannot be black. All of them can only for a member.
-    state["ways"][tables.pegs] = max(1, min(varying + 1, tables.pegs - state["members_done"]))
+    layout["ways"][tables.pegs] = max(1, min(varying + 1, tables.pegs - members_done))
 
 
 @inlined
-def _mark_matches(tables: Tables, work: Work, pool: Pool) -> None:
-    state, rows = work.state, work.state["rows"]
-    for row in range((len(pool) + GROUP - 1) // GROUP * rows):
+def _mark_matches(tables: Tables, palette: Palette, layout: Layout, pool: Pool, matches: Bytes) -> None:
+    rows = layout["rows"]
+    for row in range(((len(pool) + GROUP - 1) // GROUP) * rows):
         for entry in range(TABLE):
-            work.matches[row, entry] = 0
+            matches[row, entry] = 0
     for row in range(rows):
-        position, first_color = state["row_positions"][row], signed(state["row_colors"][row])
+        position, first_color = layout["row_positions"][row], signed(layout["row_colors"][row])
         entries = unsigned(min(PAGE, tables.colors - first_color))
         for number in range(len(pool)):
             color = unsigned(color_at(pool[number]["code"], position, tables.pegs))
-            entry = unsigned(state["table_colors"][color] - first_color)
+            entry = unsigned(palette["table_colors"][color] - first_color)
             if entry < entries:
-                work.matches[unsigned(number // GROUP * rows + row), entry] |= 1 << number % GROUP
+                matches[unsigned((number // GROUP) * rows + row), entry] |= 1 << (number % GROUP)
 
 
 @inlined
-def _list_runs(tables: Tables, work: Work, pool: Pool) -> None:
-    words, count, start = work.state["words"], 0, 0
-    for copy in range(work.state["lowest_color"] * tables.max_copies, copy_rows(tables)):
-        for word in range(words):
-            work.owners[unsigned(copy), word] = 0
+def _list_runs(tables: Tables, survey: Survey, pool: Pool) -> None:
+    count = start = 0
+    for copy in range(survey.palette["lowest_color"] * tables.max_copies, copy_rows(tables)):
+        for word in range(survey.layout["words"]):
+            survey.owners[unsigned(copy), word] = 0
     for end in range(1, len(pool) + 1):
-        if end == len(pool) or end & 63 == 0 or pool[end]["bag"] != pool[unsigned(start)]["bag"]:
-            _describe_run(tables, work, work.runs[unsigned(count)], pool[unsigned(start)]["bag"], start, end)
-            work.run_ends[unsigned(start >> 6)], count, start = count + 1, count + 1, end
+        bag = pool[unsigned(start)]["bag"]
+        if end == len(pool) or end % WORD == 0 or pool[end]["bag"] != bag:
+            _describe_run(tables, survey.palette, bag, start, end, survey.runs[unsigned(count)], survey.owners)
+            survey.run_ends[unsigned(start // WORD)], count, start = count + 1, count + 1, end
 
 
 @inlined
-def _describe_run(tables: Tables, work: Work, run: np.void, bag: int, start: int, end: int) -> None:
+def _describe_run(
+    tables: Tables, palette: Palette, bag: int, start: int, end: int, run: np.void, owners: Integers
+) -> None:
     """Enters the run's copies, in table colours. A colour off the palette gets the copy that no bag holds."""
-    run["size"], bits = end - start, first_bits(end - start) << (start & 63)
+    run["size"], bits = end - start, first_bits(end - start) << (start % WORD)
     for position in range(tables.pegs):
         color = color_in_lane(tables, bag, tables.bags[unsigned(bag)]["first_block"], position, 0)
-        shift = (signed(work.state["table_colors"][color]) - signed(color)) * tables.max_copies
+        shift = (signed(palette["table_colors"][color]) - signed(color)) * tables.max_copies
         copy = unsigned(min(tables.bags[unsigned(bag)]["copies"][position] + shift, copy_rows(tables) - 1))
         run["copies"][position] = copy
-        work.owners[copy, unsigned(start >> 6)] |= bits
+        owners[copy, unsigned(start // WORD)] |= bits

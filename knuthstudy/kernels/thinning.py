@@ -1,21 +1,26 @@
-"""Thinning a bag's arrangements before they are counted, where the pool is large enough for that to pay.
+"""Step 4 of the scan: thinning a bag's arrangements, and packing the rest into full blocks.
 
 Besides symmetry, this uses a bound that takes the same time in a pool of any size. If no part may exceed m, at
 most m members of a class score no black, m more score one, and so on. So the blacks of the whole class have a least
 sum, and that sum is also a sum over the probe's pegs, of the members that each peg matches.
 """
 
-from knuthstudy.kernels.bits import first_bits, lowest_bit, unsigned, without_lowest
-from knuthstudy.kernels.classes import class_at, list_class, probe_of
+from typing import NamedTuple
+
+from knuthstudy.kernels.bits import count_bits, first_bits, lowest_bit, signed, unsigned
+from knuthstudy.kernels.classes import WORDS_A_BYTE, Classes
 from knuthstudy.kernels.compiling import inlined, inner
-from knuthstudy.kernels.counting import WORDS_A_BYTE, entries_of, next_group
+from knuthstudy.kernels.counting import Block, block_of, entries_of, next_group, probe_in
 from knuthstudy.kernels.lanes import (
     BYTE_MAX,
     LANES,
+    TABLE,
     TABLES_A_VECTOR,
     Lanes,
     Mask,
     add_to_max,
+    aligned,
+    append,
     count_lane_bits,
     least,
     load,
@@ -23,97 +28,109 @@ from knuthstudy.kernels.lanes import (
     look_up,
     narrow,
     store_tables,
+    table_indexes,
     widen,
     zeros,
 )
-from knuthstudy.kernels.pricing import part_limit
+from knuthstudy.kernels.survey import MAX_ROWS, Survey
 from knuthstudy.kernels.symmetry import lowering_prefix
-from knuthstudy.kernels.tables import Tables
-from knuthstudy.kernels.workspace import State, Work
+from knuthstudy.kernels.tables import Bytes, Tables
 
-LEAST_CLASS = 96  # the bound pays from this many members in the largest class ...
-LEAST_PAIRS = 20_000  # ... and this many pairs of such a member and an arrangement
-GATHERING = 170  # moving an arrangement to another lane takes as long as counting so many members for it
+QUEUE_BLOCKS = 17  # odd, so that the rows of one block fall in different cache sets
 _FRACTION = 22  # bits after the point, in the factor that scales the least sum to 255
 
 
-@inlined
-def thinning_pays(state: State, pegs: int, count: int) -> bool:
-    """Whether to thin the bag at hand, which has so many arrangements."""
-    size = class_at(state, pegs, 0)[1]
-    return state["shortcuts"] and (state["symmetries"] > 0 or (size >= LEAST_CLASS and size * count >= LEAST_PAIRS))
+class Thinning(NamedTuple):
+    """A peg's weight is the blacks that it scores in the largest class, in 255ths of their least sum, rounded up."""
+
+    row_weights: Bytes  # [row, entry]
+    weights: Bytes  # [position * 4, slot]
+    queue: Bytes  # [position * QUEUE_BLOCKS + block, lane]: the slots of the arrangements that are left
 
 
-@inner
-def thin(tables: Tables, work: Work, bag: int, count: int, limit: int) -> int:
-    """Lists the arrangements that are not ruled out, if they are few enough. Returns how many are to be weighed."""
-    state, (hits, size), chosen, is_weighed = work.state, class_at(work.state, tables.pegs, 0), 0, False
-    most = part_limit(work, hits, limit)
-    for start in range(0, count if most else 0, LANES):
-        block, lanes = state["first"] + start >> 6, first_bits(count - start)
-        if state["symmetries"]:
-            lanes = _from_first_lowest(tables, work, bag, block, lanes)
-        if lanes and size > most:
-            if not is_weighed:
-                list_class(work, tables.pegs, hits)
-                _weigh_pegs(work, hits, size, most)
-                is_weighed = True
-            lanes &= _with_enough_blacks(tables, state, bag, block)
-        while lanes:
-            work.chosen[unsigned(chosen)] = block * LANES + lowest_bit(lanes)
-            chosen, lanes = chosen + 1, without_lowest(lanes)
-    state["thinned"] = (count - chosen) * size > chosen * GATHERING
-    return chosen if state["thinned"] else count
+def make_thinning(pegs: int) -> Thinning:
+    """The buffers for a game."""
+    queue = aligned(pegs * QUEUE_BLOCKS)
+    queue.fill(0)  # lanes beyond the last arrangement are looked up too
+    return Thinning(aligned(MAX_ROWS + TABLES_A_VECTOR, TABLE), aligned(pegs * TABLES_A_VECTOR, TABLE), queue)
 
 
 @inlined
-def _from_first_lowest(tables: Tables, work: Work, bag: int, block: int, lanes: Mask) -> Mask:
-    """Drops lanes that have a lower image, until one has none. Testing the rest would cost more than it saves."""
-    state, symmetries = work.state, work.symmetries[: work.state["symmetries"]]
-    while lanes:
-        lane = lowest_bit(lanes)
-        probe = probe_of(tables, state, bag, block * LANES + lane)
-        prefix = lowering_prefix(probe, tables.pegs, symmetries, state["absent"], state["unplayed"])
-        if not prefix:
-            break
-        alike = lanes
-        for row in range(block * tables.pegs, block * tables.pegs + prefix):
-            alike &= load(tables.slots, row) == tables.slots[unsigned(row), unsigned(lane)]
-        lanes &= ~alike
-    return lanes
-
-
-@inner
-def _weigh_pegs(work: Work, hits: int, size: int, most: int) -> None:
-    """Sets `peg_blacks` to the blacks that each peg scores in a class, in 255ths of their least sum, rounded up."""
-    state, full_parts = work.state, (size - 1) // most
-    least_sum = full_parts * size - most * full_parts * (full_parts + 1) // 2
-    factor = (BYTE_MAX << _FRACTION) // least_sum + 1
-    for row in range(0, state["rows"], TABLES_A_VECTOR):
-        scaled = least(_matched(work, hits, row), least_sum) * factor + ((1 << _FRACTION) - 1) >> _FRACTION
-        store_tables(state["peg_blacks"], row, narrow(least(scaled, BYTE_MAX)))
+def least_blacks(size: int, most: int) -> int:
+    """The least sum of blacks over a class of that size, if no part has more than `most` members."""
+    full_parts = (size - 1) // most
+    return full_parts * size - most * (full_parts * (full_parts + 1) // 2)
 
 
 @inlined
-def _matched(work: Work, hits: int, row: int) -> Lanes:
+def weigh_pegs(
+    tables: Tables, survey: Survey, classes: Classes, bag: int, hits: int, least_sum: int, thinning: Thinning
+) -> None:
+    """Sets the weights for a listed class. If its least sum is 0, any peg reaches it."""
+    layout, weights = survey.layout, thinning.weights
+    for position in range(tables.pegs):
+        store_tables(weights, position * TABLES_A_VECTOR, zeros() + (0 if least_sum else BYTE_MAX))
+    rows, factor = layout["rows"] if least_sum else 0, (BYTE_MAX << _FRACTION) // max(least_sum, 1) + 1
+    for row in range(0, rows, TABLES_A_VECTOR):
+        scaled = least(_matched(survey, classes, hits, row), least_sum) * factor
+        rounded_up = (scaled + ((1 << _FRACTION) - 1)) >> _FRACTION
+        store_tables(thinning.row_weights, row, narrow(least(rounded_up, BYTE_MAX)))
+    for row in range(rows):
+        by_slot = look_up(thinning.row_weights, row, entries_of(tables, layout, bag, row, table_indexes()))
+        place = layout["row_positions"][row] * TABLES_A_VECTOR  # a position has a row for each page
+        store_tables(weights, place, load_tables(weights, place) | by_slot)
+
+
+@inlined
+def _matched(survey: Survey, classes: Classes, hits: int, row: int) -> Lanes:
     """The class's members that have each colour, in four rows of `matches`."""
-    matched, words, rows = widen(zeros()), work.state["words"], work.state["rows"]
+    matched, words, rows = widen(zeros()), survey.layout["words"], survey.layout["rows"]
     for start in range(0, words, WORDS_A_BYTE):
         few = zeros()
         for word in range(start, min(start + WORDS_A_BYTE, words)):
-            members = work.classes[unsigned(hits), unsigned(word)]
+            members = classes.members[unsigned(hits), unsigned(word)]
             while members:
                 group, in_group, members = next_group(word, members)
-                few += count_lane_bits(load_tables(work.matches, group * rows + row) & in_group)
+                few += count_lane_bits(load_tables(survey.matches, group * rows + row) & in_group)
         matched += widen(few)
     return matched
 
 
 @inlined
-def _with_enough_blacks(tables: Tables, state: State, bag: int, block: int) -> Mask:
-    """The arrangements of a block that reach the least sum."""
-    total = zeros()
-    for row in range(state["rows"]):
-        slots = load(tables.slots, block * tables.pegs + state["row_positions"][row])
-        total = add_to_max(total, look_up(state["peg_blacks"], row, entries_of(tables, state, bag, row, slots)))
-    return total == BYTE_MAX
+def thin(tables: Tables, survey: Survey, bag: int, start: int, end: int, thinning: Thinning) -> tuple[int, int]:
+    """Queues what is not ruled out of a range of blocks, while there is room. Returns the next block and how many."""
+    queued, count = 0, signed(tables.bags[unsigned(bag)]["arrangements"])
+    first, is_symmetric = block_of(tables, bag, 0).first, survey.palette["symmetries"] > 0
+    while start < end and queued <= (QUEUE_BLOCKS - 1) * LANES:
+        row, total = first + start * tables.pegs, zeros()
+        for position in range(tables.pegs):
+            weights = look_up(thinning.weights, position * TABLES_A_VECTOR, load(tables.slots, row + position))
+            total = add_to_max(total, weights)
+        lanes = first_bits(count - start * LANES) & (total == BYTE_MAX)
+        if lanes:
+            if is_symmetric:
+                lanes = _from_first_lowest(tables, survey, block_of(tables, bag, start), lanes)
+            for position in range(tables.pegs):
+                place = position * QUEUE_BLOCKS * LANES + queued
+                append(thinning.queue, place, lanes, load(tables.slots, row + position))
+            queued += count_bits(lanes)
+        start += 1
+    return start, queued
+
+
+@inner
+def _from_first_lowest(tables: Tables, survey: Survey, block: Block, lanes: Mask) -> Mask:
+    """Drops lanes that have a lower image, until one has none. Testing the rest would cost more than it saves."""
+    palette = survey.palette
+    symmetries = survey.symmetries[: palette["symmetries"]]
+    while lanes:
+        lane = lowest_bit(lanes)
+        probe = probe_in(tables, palette, block, lane)
+        prefix = lowering_prefix(probe, tables.pegs, symmetries, palette["absent"], palette["unplayed"])
+        if not prefix:
+            break
+        alike = lanes
+        for row in range(block.first, block.first + prefix):
+            alike &= load(block.slots, row) == block.slots[unsigned(row), unsigned(lane)]
+        lanes &= ~alike
+    return lanes

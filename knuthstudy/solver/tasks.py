@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knuthstudy.kernels.grow import UNCHOSEN, grow
+from knuthstudy.kernels.grow import UNCHOSEN, Counter, grow
+from knuthstudy.kernels.plain import make_plain
 from knuthstudy.kernels.pools import pool_after
+from knuthstudy.kernels.pricing import WHOLE, Share, pricing_of
+from knuthstudy.kernels.scan import make_scan
 from knuthstudy.kernels.tables import Bytes, Tables, make_tables
-from knuthstudy.kernels.workspace import Pricing, make_work
 from knuthstudy.rules.costs import COSTS
 from knuthstudy.rules.game import History, Reply, Rules, Turn
 from knuthstudy.rules.nodes import Nodes
@@ -22,7 +24,7 @@ from knuthstudy.rules.strategy import Strategy
 
 TASK_BYTES_PER_CODE = 48  # the most that a task takes for each code of its pool
 SEARCHED_ROOT = 500_000  # above this many codes, a formula finds the first probe sooner, and in no memory
-_SHARED_PRICES = 2**14  # tasks up to this size use one table of prices
+PLAIN_GAME = 2000  # up to this many probes the plain counter is quick enough, and compiles much sooner
 _making_tables = threading.Lock()
 _cached_tables = lru_cache(maxsize=1)(make_tables)
 
@@ -85,27 +87,28 @@ def tables_of(rules: Rules) -> Tables:
         return _cached_tables(rules)
 
 
-def pricing_of(name: str, codes: int, size: int) -> Pricing:
-    """A one-step cost, for pools up to the size in a game of that many codes."""
-    return _shared_pricing(name, codes) if size <= _SHARED_PRICES else _pricing(name, codes, size)
+def _counter(job: Job, size: int, share: Share, stop: Bytes) -> Counter:
+    """The counter for pools up to the size."""
+    pricing = pricing_of(job.strategy.name, job.rules.secret_count, size)
+    if job.shortcuts and job.rules.probe_count > PLAIN_GAME:
+        return make_scan(tables_of(job.rules), size, pricing, job.strategy.pool_only, share, stop)
+    return make_plain(pricing, job.strategy.pool_only, share, stop)
 
 
-@lru_cache(maxsize=4)
-def _shared_pricing(name: str, codes: int) -> Pricing:
-    return _pricing(name, codes, min(codes, _SHARED_PRICES))
+def best_of_share(job: Job, history: History, size: int, share: Share, stop: Bytes) -> tuple[int, int]:
+    """The cost and rank of the best probe for a pool, among a share of the candidates and the probe to beat.
 
-
-def _pricing(name: str, codes: int, size: int) -> Pricing:
-    cost = COSTS[name]
-    return Pricing(cost.prices(np.arange(size + 1), codes), cost.summed, cost.slack)
+    The least of these pairs over all the shares is the strategy's choice, and `probe_of.py_func(rank)` is its code.
+    """
+    tables, counter = tables_of(job.rules), _counter(job, size, share, stop)
+    grow(tables, counter, pool_after(tables, history, size), history, script=(), largest=0)
+    return int(counter.best["cost"]), int(counter.best["rank"])
 
 
 def run_task(job: Job, task: Task, stop: Bytes) -> Result:
     """Runs a task in any thread, process or machine."""
     started, tables = time.perf_counter(), tables_of(job.rules)
-    priced = min(task.size, task.largest) if task.script else task.size
-    pricing = pricing_of(job.strategy.name, job.rules.secret_count, priced)
-    work = make_work(tables, priced, pricing, job.strategy.pool_only, job.shortcuts, stop)
-    nodes = grow(tables, work, pool_after(tables, task.history, task.size), task.history, task.script, task.largest)
-    effort = Effort(int(work.state["evaluated"]), int(work.state["excluded"]), time.perf_counter() - started)
-    return Result(task.history, nodes, effort)
+    counter = _counter(job, min(task.size, task.largest) if task.script else task.size, WHOLE, stop)
+    pool = pool_after(tables, task.history, task.size)
+    nodes, evaluated, excluded = grow(tables, counter, pool, task.history, task.script, task.largest)
+    return Result(task.history, nodes, Effort(evaluated, excluded, time.perf_counter() - started))

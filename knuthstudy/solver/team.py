@@ -16,11 +16,11 @@ from knuthstudy.kernels.exact.race import RACE, entry_of
 from knuthstudy.kernels.exact.search import Indexes, Search, make_search, started_at
 from knuthstudy.kernels.exact.shortlist import make_shortlists
 from knuthstudy.kernels.pools import pool_after
-from knuthstudy.kernels.workspace import make_work
+from knuthstudy.kernels.shortlist import make_shortlister
 from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import History
 from knuthstudy.rules.strategy import MAX_GUESSES
-from knuthstudy.solver.tasks import TASK_BYTES_PER_CODE, Job, pricing_of, tables_of
+from knuthstudy.solver.tasks import TASK_BYTES_PER_CODE, Job, tables_of
 from knuthstudy.solver.workers import Workers
 
 
@@ -107,9 +107,11 @@ class Team:
         if self.exhaustive:
             replies = make_replies(tables, pool_after(tables, (), tables.probe_count), self._members, self.workers.stop)
             return lambda: make_every(replies, levels, job.strategy.pool_only)
-        pricing, by_parts = (pricing_of(name, tables.probe_count, size) for name in ("entropy", "most-parts"))
-        new_work = partial(make_work, tables, size, pricing, job.strategy.pool_only, True, self.workers.stop)
-        return lambda: make_shortlists(new_work(), by_parts.prices, size, levels, job.strategy.width or 1)
+        width = job.strategy.width or 1
+        new = partial(
+            make_shortlister, tables, job.rules.secret_count, size, width, job.strategy.pool_only, self.workers.stop
+        )
+        return lambda: make_shortlists(new(), size, levels, width)
 
     def _check_memory(self) -> None:
         rules = self.job.rules

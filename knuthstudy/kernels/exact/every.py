@@ -38,9 +38,9 @@ from knuthstudy.kernels.lanes import (
     zeros,
 )
 from knuthstudy.kernels.pools import Pool, color_at, colors_in, copies_in_bag, reply_of
+from knuthstudy.kernels.survey import PAGE
 from knuthstudy.kernels.symmetry import interchangeable_colors, lowering_prefix
 from knuthstudy.kernels.tables import Bytes, Integers, Tables
-from knuthstudy.kernels.workspace import PAGE
 
 # A probe's merit is its number of parts, and one more for a member. It is 0 for a probe that need not be tried.
 CURSOR = np.dtype([("merit", np.int64), ("block", np.int64), ("lanes", np.int64)])

@@ -1,0 +1,273 @@
+"""The bag scan, the fast counter: each candidate is counted, or excluded by a proof. See docs/search.md."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from knuthstudy.kernels.arrangements import members_among, price, sieve
+from knuthstudy.kernels.bits import (
+    count_bits,
+    first_bits,
+    has_bit,
+    is_raised,
+    lowest_bit,
+    signed,
+    unsigned,
+    without_lowest,
+)
+from knuthstudy.kernels.classes import (
+    BagBlock,
+    Classes,
+    can_cut,
+    class_at,
+    classify,
+    cost_limit,
+    list_class,
+    make_classes,
+    part_limit,
+    set_best,
+    start_bag,
+)
+from knuthstudy.kernels.compiling import implements, inlined, inner
+from knuthstudy.kernels.counting import COUNTS, Block, Counts, block_of, pick_entries, probe_in
+from knuthstudy.kernels.grow import choose
+from knuthstudy.kernels.lanes import LANES, Mask, load, record
+from knuthstudy.kernels.pools import Pool, Turns, copies_in_bag
+from knuthstudy.kernels.pricing import (
+    BEST,
+    OUTSIDER,
+    UNLIMITED,
+    Best,
+    Pricing,
+    Share,
+    Tally,
+    beats,
+    cost_of,
+    rank_of,
+    slice_of,
+)
+from knuthstudy.kernels.survey import Palette, Survey, make_survey, take_survey
+from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Tables, copy_rows
+from knuthstudy.kernels.thinning import QUEUE_BLOCKS, Thinning, least_blacks, make_thinning, thin, weigh_pegs
+
+SMALL_POOL = 24  # up to here, weighing members one by one is quicker than finding them in the scan
+SAMPLE = 4  # members of a larger pool that give the scan a cost to beat
+Keeper = Any  # a named tuple that implements `keep`
+
+
+class Scan(NamedTuple):
+    """The counter of one task. Its buffers are in order of how long their contents last."""
+
+    pricing: Pricing
+    pool_only: bool
+    share: Share
+    stop: Bytes
+    best: Best  # for one pool
+    survey: Survey
+    bags: BagBlock  # for 64 bags
+    classes: Classes  # for one bag
+    thinning: Thinning
+    counts: Counts  # for 64 arrangements
+    tally: Tally  # for one probe
+
+
+def make_scan(tables: Tables, size: int, pricing: Pricing, pool_only: bool, share: Share, stop: Bytes) -> Scan:
+    """A counter for pools up to the size."""
+    survey, tally = make_survey(tables, size), np.empty(MAX_REPLIES, np.uint32)
+    buffers = record(BEST), survey, *make_classes(survey), make_thinning(tables.pegs), record(COUNTS), tally
+    return Scan(pricing, pool_only, share, stop, *buffers)
+
+
+def keep(keeper: Keeper, tables: Tables, scan: Scan, cost: int, rank: int) -> None:
+    """Takes a probe that beats the best, and may call `set_best`. Each type of keeper implements this."""
+    raise NotImplementedError
+
+
+@implements(keep, Share)
+def _keep_best(_keeper: Share, _tables: Tables, scan: Scan, cost: int, rank: int) -> None:
+    set_best(scan.best, scan.pricing.prices, scan.survey.layout["size"], cost, rank)
+
+
+@implements(choose, Scan)
+def _choose(scan: Scan, tables: Tables, pool: Pool, turns: Turns, depth: int) -> None:
+    if len(pool) == 1:
+        scan.best["cost"], scan.best["rank"], scan.best["weighed"] = scan.pricing.prices[1], pool[0]["code"], 1
+    else:
+        find_best(tables, scan, scan.share, pool, turns, depth)
+
+
+@inner
+def find_best(tables: Tables, scan: Scan, keeper: Keeper, pool: Pool, turns: Turns, depth: int) -> None:
+    """Puts the cheapest probe in `scan.best`: a member if tied, then the lowest."""
+    best = scan.best
+    best["cost"], best["rank"], best["weighed"] = scan.share.cost, scan.share.rank, 0
+    best["members_done"] = _weigh_members(tables, scan.pricing, scan.tally, pool, best)
+    is_unbeatable = best["cost"] == scan.pricing.prices[1] and best["rank"] < OUTSIDER
+    if not (best["members_done"] and (scan.pool_only or is_unbeatable)):
+        scan_bags(tables, scan, keeper, pool, turns, depth)
+
+
+@inlined
+def _weigh_members(tables: Tables, pricing: Pricing, tally: Tally, pool: Pool, best: Best) -> bool:
+    """Step 1: weighs the lowest member, then all or a sample. Returns whether no other member can be the best."""
+    lowest, unbeatable = 0, pricing.prices[1]
+    for number in range(len(pool)):
+        if pool[number]["code"] < pool[lowest]["code"]:
+            lowest = number
+    step = 1 if len(pool) <= SMALL_POOL else len(pool) // SAMPLE
+    for place in range(-step, len(pool), step):
+        member = pool[lowest if place < 0 else place]
+        limit = cost_limit(best, member["code"] < best["rank"])
+        if member["code"] != best["rank"] and limit >= unbeatable:
+            best["weighed"] += 1
+            cost = cost_of(tables, pricing, tally, pool, member["code"], copies_in_bag(tables, member["bag"]), limit)
+            if cost <= limit:
+                best["cost"], best["rank"] = cost, member["code"]
+            if place < 0 and cost == unbeatable:
+                return True
+    return step == 1
+
+
+@inner
+def scan_bags(tables: Tables, scan: Scan, keeper: Keeper, pool: Pool, turns: Turns, depth: int) -> None:
+    """Offers the keeper every probe of the pool's palette that beats the best."""
+    best, palette = scan.best, scan.survey.palette
+    set_best(best, scan.pricing.prices, len(pool), best["cost"], best["rank"])
+    take_survey(tables, scan.survey, pool, turns, depth, best["members_done"])
+    first = tables.first_bags[palette["lowest_color"]]
+    for block in range(first // LANES, (len(tables.bags) + LANES - 1) // LANES):
+        start = block * LANES
+        lowest = max(start, first)
+        may_tie = _wins_tie(tables, palette, best, block_of(tables, lowest, 0))
+        if is_raised(scan.stop) or (best["members_done"] and not may_tie and best["winning_part"] == 0):
+            return
+        lanes = first_bits(len(tables.bags) - start) & ~first_bits(lowest - start) & _in_order(tables, palette, block)
+        if lanes:
+            classify(tables, scan.survey, block, scan.bags)
+            _weigh_bags(tables, scan, keeper, start, lanes, may_tie)
+
+
+@inlined
+def _wins_tie(tables: Tables, palette: Palette, best: Best, block: Block) -> bool:
+    """Whether the block's first probe would win a tie as an outsider. If not, no higher code would."""
+    return best["rank"] >= OUTSIDER and rank_of(probe_in(tables, palette, block, 0), False) < best["rank"]
+
+
+@inlined
+def _in_order(tables: Tables, palette: Palette, block: int) -> Mask:
+    """The bags that skip none of a set of interchangeable colours. The others have a lower image."""
+    lanes, first = -1, block * copy_rows(tables)
+    for color in range(palette["lowest_color"], tables.colors):
+        if palette["after"][color] != color:
+            earlier = load(tables.holds, first + palette["after"][color] * tables.max_copies)
+            lanes &= load(tables.holds, first + color * tables.max_copies) <= earlier
+    return lanes
+
+
+@inlined
+def _weigh_bags(tables: Tables, scan: Scan, keeper: Keeper, start: int, lanes: Mask, may_tie: bool) -> None:
+    """Weighs those of a block of bags that their classes do not rule out, more strictly as the best improves."""
+    best, layout = scan.best, scan.survey.layout
+    with_members = 0 if best["members_done"] else load(scan.bags.classes["sizes"], tables.pegs) > 0
+    lanes &= with_members if scan.pool_only else -1
+    while lanes:
+        rank, winning = best["rank"], can_cut(tables.pegs, layout, scan.bags, best["winning_part"])
+        tying = (-1 if may_tie else with_members) & can_cut(tables.pegs, layout, scan.bags, best["tying_part"])
+        while lanes & (winning | tying) and best["rank"] == rank:
+            lane = lowest_bit(lanes & (winning | tying))
+            lanes &= ~first_bits(lane + 1)
+            start_bag(tables, scan.pricing, layout, scan.bags, start + lane, scan.classes.bag)
+            weigh_bag(tables, scan, keeper, start + lane, has_bit(with_members, lane), may_tie, has_bit(winning, lane))
+        if best["rank"] == rank:
+            return
+        may_tie = True  # the new best may be a higher code than the old
+
+
+@inlined
+def weigh_bag(
+    tables: Tables, scan: Scan, keeper: Keeper, bag: int, has_members: bool, may_tie: bool, may_win: bool
+) -> None:
+    """Offers the keeper each arrangement of the bag at hand that beats the best.
+
+    A probe beats the best by costing less, or by costing the same with a lower rank. Three facts say which can still
+    happen. Each may be true needlessly, which only costs time, and is false only where that is proved.
+
+    - `may_win`: the classes leave room for a lower cost. The best only gets cheaper, so false stays false.
+    - `has_members`: the bag holds members that are not yet weighed. A member outranks every outsider, and we do not
+      know which lanes are members until they are counted. So while this holds, every block is counted for ties.
+    - `may_tie`: the next arrangement outranks the best as an outsider. Arrangements come in order of code, so false
+      stays false while the best stays. A new best can have a higher rank than the old, so it is then asked again.
+
+    If neither kind of tie is left, the limit is one below the best cost; and without `may_win` the bag is finished.
+    """
+    best, survey, classes, count = (
+        scan.best,
+        scan.survey,
+        scan.classes,
+        signed(tables.bags[unsigned(bag)]["arrangements"]),
+    )
+    start, end = slice_of(scan.share, bag, (count + LANES - 1) // LANES)
+    hits, size = class_at(classes.bag, tables.pegs, 0)
+    to_thin = survey.palette["symmetries"] > 0 or count * (size + 32) >= 5000
+    queued = done = fewest = weighed_for = 0
+    while start < end or done < queued:
+        is_queued = done < queued
+        block = (
+            Block(bag, scan.thinning.queue, done // LANES, QUEUE_BLOCKS) if is_queued else block_of(tables, bag, start)
+        )
+        may_tie = has_members or (may_tie and _wins_tie(tables, survey.palette, best, block))
+        if not (may_tie or may_win) or classes.bag["floor"] > cost_limit(best, may_tie) or is_raised(scan.stop):
+            return
+        if is_queued:
+            lanes, done = first_bits(queued - done), done + LANES
+        elif to_thin:
+            most = part_limit(scan.pricing.prices, best, classes.bag, hits, may_tie)
+            if most == 0:
+                return
+            if most != weighed_for:
+                least_sum, weighed_for = least_blacks(size, most), most
+                list_class(survey, classes, tables.pegs, hits)
+                weigh_pegs(tables, survey, classes, bag, hits, least_sum, scan.thinning)
+                fewest = signed(least_sum > size)
+            stop = min(end, start + 8) if may_tie and not has_members else end
+            stop, queued = thin(tables, survey, bag, start, stop, scan.thinning)
+            to_thin = survey.palette["symmetries"] > 0 or queued < (stop - start) * 48
+            start, done = stop, 0
+            continue
+        else:
+            lanes, start = first_bits(count - start * LANES), start + 1
+        may_tie |= _weigh_block(tables, scan, keeper, block, lanes, has_members, may_tie, fewest)
+
+
+@inlined
+def _weigh_block(
+    tables: Tables, scan: Scan, keeper: Keeper, block: Block, lanes: Mask, has_members: bool, may_tie: bool, fewest: int
+) -> bool:
+    """Offers the keeper the lanes that cost little enough, and returns whether there were any."""
+    best, survey, classes, counts, members = scan.best, scan.survey, scan.classes, scan.counts, 0
+    pick_entries(tables, survey.layout, block, counts)
+    if scan.pool_only:
+        lanes = members = members_among(tables, survey, classes, counts, block, lanes)
+    best["weighed"] += count_bits(lanes)
+    lanes = sieve(tables.pegs, scan.pricing.prices, survey, classes, counts, best, may_tie, lanes, fewest)
+    if lanes:
+        lanes = price(tables.pegs, scan.pricing, survey, classes, counts, best, may_tie, lanes)
+    if lanes:
+        if has_members and not members:
+            members = members_among(tables, survey, classes, counts, block, lanes)
+        _offer(tables, scan, keeper, block, lanes, members)
+    return lanes != 0
+
+
+@inner
+def _offer(tables: Tables, scan: Scan, keeper: Keeper, block: Block, lanes: Mask, members: Mask) -> None:
+    lost = UNLIMITED  # a probe lost at this cost, and so will the higher outsiders after it
+    while lanes:
+        lane, lanes = lowest_bit(lanes), without_lowest(lanes)
+        cost, is_member = scan.counts["costs"][unsigned(lane)], has_bit(members, lane)
+        if cost < lost or is_member:
+            rank = rank_of(probe_in(tables, scan.survey.palette, block, lane), is_member)
+            if beats(scan.best, cost, rank):
+                keep(keeper, tables, scan, cost, rank)
+            else:
+                lost = min(lost, cost)
