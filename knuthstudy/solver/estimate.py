@@ -8,7 +8,6 @@ import random
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -33,6 +32,7 @@ from knuthstudy.solver.workers import Workers
 from knuthstudy.tree.tree import Tree
 
 SAMPLING_SECONDS, TASK_SECONDS, MOST_SAMPLES = 2.0, 0.3, 64
+MOST_COPIES = 4  # more would mostly time their own queue for Python
 LARGEST_SEARCHED = 2_000_000  # keeps a sample's memory small
 TIMED_ROWS = 2**17  # enough that writing them is not mostly start-up
 
@@ -56,7 +56,8 @@ def estimate_build(rules: Rules, strategy: Strategy, run: Run) -> Estimate:
         count, is_local = workers.count, workers.is_local
     is_exact = strategy.name in EXACT
     job = Job(rules, Strategy("entropy", strategy.first) if is_exact else strategy, run.shortcuts or is_exact)
-    with Workers(1, run.watcher) as here:
+    at_once = min(count, usable_cores()) if is_local else count
+    with Workers(min(at_once, usable_cores(), MOST_COPIES), run.watcher) as here:
         sampler = _Sampler(job, here)
         loaded = psutil.Process().memory_info().rss
         search_seconds = rules.secret_count * fmean(sampler.samples())
@@ -68,7 +69,7 @@ def estimate_build(rules: Rules, strategy: Strategy, run: Run) -> Estimate:
         require_memory(memory, "The build", "It would be refused.")
     except BadInput as refusal:
         run.watcher.note(str(refusal))
-    seconds = search_seconds / (min(count, usable_cores()) if is_local else count) + file_seconds
+    seconds = search_seconds / at_once + file_seconds
     return Estimate(None if is_exact else seconds, loaded + memory, file_bytes)
 
 
@@ -79,20 +80,20 @@ class _Step(NamedTuple):
     parts: list[tuple[History, int]]
 
 
-@dataclass
-class _Single:
-    """The agenda of one task."""
+class _Copies:
+    """The agenda of one task, which several workers run at once so that they slow each other as in a build."""
 
-    task: Task | None
-    result: Result | None = None
     is_done = False
 
+    def __init__(self, task: Task, count: int) -> None:
+        self._waiting = [task] * count
+        self.results: list[Result] = []
+
     def next_task(self) -> Task | None:
-        task, self.task = self.task, None
-        return task
+        return self._waiting.pop() if self._waiting else None
 
     def accept(self, task: Task, result: Result) -> None:
-        self.result = result
+        self.results.append(result)
 
 
 class _Sampler:
@@ -141,8 +142,9 @@ class _Sampler:
 
     def _timed(self, task: Task) -> Result | None:
         deadline = time.monotonic() + TASK_SECONDS if task.size > 2 else None
-        self._workers.run(partial(run_task, self._job), single := _Single(task), deadline)
-        return single.result
+        copies = _Copies(task, self._workers.count)
+        self._workers.run(partial(run_task, self._job), copies, deadline)
+        return self._random.choice(copies.results) if len(copies.results) == self._workers.count else None
 
     def _parts(self, history: History, script: tuple[int, ...] = ()) -> list[tuple[History, int]]:
         """The parts of the scripted probe, or of a random one in place of the strategy's."""
