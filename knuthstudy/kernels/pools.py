@@ -38,11 +38,10 @@ def pool_size(tables: Tables, history: History) -> int:
     return _gather(tables, turns_of(tables, history), np.empty(0, MEMBER))
 
 
-def pool_after(tables: Tables, history: History, size: int) -> Pool:
-    """The codes that fit the history, whose number is known."""
-    pool = np.empty(size, MEMBER)
-    _gather(tables, turns_of(tables, history), pool)
-    return pool
+def pool_after(tables: Tables, history: History, room: int) -> Pool:
+    """The codes that fit the history, of which there are at most `room`."""
+    pool = np.empty(room, MEMBER)
+    return pool[: _gather(tables, turns_of(tables, history), pool)]
 
 
 @inlined

@@ -5,14 +5,12 @@ Numba is loaded only for a search, and Polars only for a tree.
 
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from knuthstudy.play.contradiction import diagnose
 from knuthstudy.rules.costs import COSTS
 from knuthstudy.rules.game import History, Rules
 from knuthstudy.rules.openings import cheapest, first_parts, openings_of
-from knuthstudy.rules.packing import unpack
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.run import Run
@@ -42,14 +40,13 @@ def searched_advice(rules: Rules, strategy: Strategy, history: History, run: Run
     """The strategy's advice after the turns. Raises NoCodeFits if they contradict each other."""
     if not history and (first := _first_without_search(rules, strategy)):
         probe, finished = read_code(first, rules), True
-        parts, pool = first_parts(probe, rules), first_secrets(rules, LISTED)
+        parts, pool = first_parts(probe, rules), rules.first_secrets(LISTED)
     else:
         from knuthstudy.solver import node
 
         if (choice := node.search_node(rules, strategy, history, run, LISTED)) is None:
             raise diagnose(rules, history, partial(node.part_sizes, run=run))
-        probe, finished, parts, lowest = choice
-        pool = [rules.text(unpack(code, rules.pegs)) for code in lowest] or first_secrets(rules, LISTED)
+        probe, finished, parts, pool = choice
     return Advice(
         rules.text(probe),
         sum(parts.values()),
@@ -76,7 +73,7 @@ def tree_advice(tree: "Tree", history: History) -> Advice | None:
     node = tree.follow(history[:-1] if won else history)
     if node is None or (won and node.secret != tree.rules.text(history[-1].probe)):
         return None
-    pool = [node.probe] if won else tree.pool(node, LISTED) if history else first_secrets(tree.rules, LISTED)
+    pool = [node.probe] if won else tree.pool(node, LISTED) if history else tree.rules.first_secrets(LISTED)
     size, largest = (1, 1) if won else (node.pool_size, node.largest_part)
     return Advice(node.probe, size, pool, largest, bool(node.secret), won, True, tree.origin.finished, tree.proven)
 
@@ -84,14 +81,9 @@ def tree_advice(tree: "Tree", history: History) -> Advice | None:
 def fitting_codes(rules: Rules, tree: "Tree | None", history: History, limit: int | None, run: Run) -> list[str]:
     """The codes that fit the turns, in order: all of them, or the first `limit`."""
     if not history:
-        return first_secrets(rules, limit)
+        return rules.first_secrets(limit)
     if tree is not None and (node := tree.follow(history)):
         return tree.pool(node, limit)
     from knuthstudy.solver.node import lowest_codes
 
-    return [rules.text(unpack(code, rules.pegs)) for code in lowest_codes(rules, history, limit, run)]
-
-
-def first_secrets(rules: Rules, limit: int | None) -> list[str]:
-    """The secrets in order: all of them, or the first `limit`."""
-    return [*map(rules.text, islice(rules.secrets(), limit))]
+    return lowest_codes(rules, history, limit, run)

@@ -1,6 +1,8 @@
 """The solver's side of a game whose secret someone else keeps."""
 
+from functools import lru_cache
 from os import PathLike
+from pathlib import Path
 from typing import Unpack
 
 import knuthstudy
@@ -11,6 +13,7 @@ from knuthstudy.rules.game import Code, GameKeywords, History, Rules, Turn, chec
 from knuthstudy.rules.reading import TypedTurns, read_entry, read_history
 from knuthstudy.rules.strategy import Strategy, StrategyKeywords, make_strategy
 from knuthstudy.solver.run import Run, RunKeywords, make_run
+from knuthstudy.tree.atomic import expanded
 from knuthstudy.wording import counted
 
 
@@ -74,6 +77,20 @@ def strategy_off(tree: "knuthstudy.Tree") -> Strategy:
     return Strategy() if tree.strategy.name == "imported" else tree.strategy
 
 
+def _tree_in(file: str | PathLike[str]) -> "knuthstudy.Tree":
+    """The file's tree. A loop of calls reads it once, unless it changes."""
+    try:
+        status = expanded(file).stat()
+    except (OSError, ValueError):
+        return knuthstudy.load(file)  # which says what is wrong
+    return _kept_tree(expanded(file), status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=1)
+def _kept_tree(file: Path, *_version: int) -> "knuthstudy.Tree":
+    return knuthstudy.load(file)
+
+
 class AdviceKeywords(GameKeywords, StrategyKeywords, RunKeywords):
     """The options of `knuthstudy next`."""
 
@@ -95,7 +112,7 @@ def assist(
     elif game or settings:
         raise BadInput("A tree has its own game and strategy. Give either the tree or those settings.")
     else:
-        tree = tree if isinstance(tree, knuthstudy.Tree) else knuthstudy.load(tree)
+        tree = tree if isinstance(tree, knuthstudy.Tree) else _tree_in(tree)
         rules, strategy = tree.rules, strategy_off(tree)
     return Assistant(rules, strategy, make_run(strategy.name, **run), turns, tree)
 

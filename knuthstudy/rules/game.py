@@ -1,10 +1,9 @@
 """The rules of a game, and the nouns of play."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import permutations, product
+from functools import cached_property, lru_cache
+from itertools import islice, permutations, product
 from typing import Annotated, Any, NamedTuple, TypedDict, Unpack
 
 from knuthstudy.errors import BadInput
@@ -107,14 +106,17 @@ class Rules:
         """The symmetries of the game, before any probe is played."""
         return Interchangeable(tuple(range(self.pegs)), tuple(range(self.colors)))
 
-    def secrets(self) -> Iterator[Code]:
-        """The codes that may be hidden, in order."""
-        colors = range(self.colors)
-        return product(colors, repeat=self.pegs) if self.repeats else permutations(colors, self.pegs)
+    def first_secrets(self, limit: int | None) -> list[str]:
+        """The secrets in order, as users see them: all of them, or the first `limit`."""
+        codes = product(self.symbols, repeat=self.pegs) if self.repeats else permutations(self.symbols, self.pegs)
+        return [*map("".join, islice(codes, limit))]
 
     def text(self, code: Code) -> str:
         """The code as users see it."""
         return "".join(self.symbols[color] for color in code)
+
+
+_kept_rules = lru_cache(maxsize=16)(Rules)  # so that a loop of calls works out the replies only once
 
 
 class GameKeywords(TypedDict, total=False):
@@ -139,12 +141,12 @@ def make_rules(*size: int | None, **keywords: Unpack[GameKeywords]) -> Rules:
     game, colors, symbols = given.get("game"), given.get("colors"), given.get("symbols")
     if game is not None and game.lower() not in GAMES:
         raise BadInput(f"There is no game {game!r}. Choose from: {', '.join(GAMES)}.")
-    base = Rules() if game is None else GAMES[game.lower()]
+    base = _kept_rules() if game is None else GAMES[game.lower()]
     if colors is not None:
         check_count(setting("colors"), colors, 2, MAX_COLORS)
     if symbols is None:
         symbols = base.symbols if colors in (None, base.colors) else SYMBOLS[:colors]
-    rules = Rules(given.get("pegs", base.pegs), symbols, not given.get("no_repeats", not base.repeats))
+    rules = _kept_rules(given.get("pegs", base.pegs), symbols, not given.get("no_repeats", not base.repeats))
     if colors not in (None, rules.colors):
         raise BadInput(f"The symbols {symbols} are {rules.colors} colours, not {colors}. Give only one of the two.")
     return rules

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.rules.game import Code
+from knuthstudy.rules.game import Code, Rules
 
 PEG_BITS = 6
 PEG_MASK = (1 << PEG_BITS) - 1
@@ -30,3 +30,9 @@ def pack_all(codes: NDArray[np.uint8]) -> NDArray[np.int64]:
 def unpack_all(packed: NDArray[np.int64], pegs: int) -> NDArray[np.uint8]:
     """The colours of many codes, one row a position."""
     return np.stack([(packed >> PEG_BITS * place).astype(np.uint8) & PEG_MASK for place in reversed(range(pegs))])
+
+
+def texts_of(packed: NDArray[np.int64], rules: Rules) -> list[str]:
+    """Many codes as users see them."""
+    colors = (packed[:, None] >> np.arange(PEG_BITS * (rules.pegs - 1), -1, -PEG_BITS)) & PEG_MASK
+    return np.array([*rules.symbols]).take(colors).view(f"U{rules.pegs}").ravel().tolist()

@@ -1,6 +1,7 @@
 """The reply to one probe, the replies that a probe can get at all, and why the others are impossible."""
 
 from collections import Counter
+from functools import lru_cache
 from itertools import product
 
 from knuthstudy.errors import BadInput
@@ -31,6 +32,7 @@ def possible_replies(probe: Code, colors: int) -> set[Reply]:
     }
 
 
+@lru_cache(maxsize=4096)
 def check_reply(probe: Code, reply: Reply, rules: Rules) -> None:
     """Refuses a reply that no code gives to the probe, even with repeats."""
     possible = possible_replies(probe, rules.colors)

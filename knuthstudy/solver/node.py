@@ -1,25 +1,29 @@
 """One node of a strategy, for any history."""
 
-from collections import Counter
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from knuthstudy.kernels.grow import grow
 from knuthstudy.kernels.pools import MEMBER, Pool, pool_after, pool_size
+from knuthstudy.kernels.pricing import UNLIMITED, WHOLE, Share
 from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import Code, History, Reply, Rules
+from knuthstudy.rules.nodes import Nodes
 from knuthstudy.rules.openings import first_parts
-from knuthstudy.rules.packing import unpack, unpack_all
-from knuthstudy.rules.scoring import replies_to
+from knuthstudy.rules.packing import pack, texts_of, unpack
 from knuthstudy.rules.strategy import EXACT, Strategy
+from knuthstudy.solver.backends import thread_count
 from knuthstudy.solver.exact import choose_exact
-from knuthstudy.solver.run import Run
-from knuthstudy.solver.tasks import TASK_BYTES_PER_CODE, Job, Task, run_task, tables_of
-from knuthstudy.solver.workers import Workers
+from knuthstudy.solver.run import Run, Watcher
+from knuthstudy.solver.tasks import PLAIN_GAME, TASK_BYTES_PER_CODE, Job, counter_for, tables_of
+from knuthstudy.solver.workers import Stop, Workers
 
-_BLOCK = 2**16  # codes scored at a time, so that memory does not grow with the pool
+T = TypeVar("T")
+SHARE_PAIRS = 2**34  # the pairs of a member and a probe that are worth a share of their own
+LEAST_SHARES = 32  # for a smooth progress. Each share surveys the pool again, so there are no more than needed
 
 
 class Choice(NamedTuple):
@@ -28,58 +32,126 @@ class Choice(NamedTuple):
     probe: Code
     finished: bool  # False if a time limit stopped the search
     parts: dict[Reply, int]
-    lowest: list[int]  # the first packed codes of the pool
+    lowest: list[str]  # the first codes of the pool
+
+
+class _Best(NamedTuple):
+    """The best probe of some candidates: its cost and rank, and its node followed by one for each part."""
+
+    cost: int
+    rank: int
+    nodes: Nodes
 
 
 def search_node(rules: Rules, strategy: Strategy, history: History, run: Run, listed: int) -> Choice | None:
     """The strategy's choice after the turns, with that many codes of the pool. None if no code fits."""
     if not history and strategy.name in EXACT:
         probe, finished = choose_exact(rules, strategy, history, run)
-        return Choice(probe, finished, first_parts(probe, rules), [])
-    with Workers(1, run.watcher) as workers:
-        pool = workers.call(partial(_pool, rules, history))
-        if not len(pool):
-            return None
-        if any(turn.reply == rules.win for turn in history):
-            probe, finished = unpack(pool["code"][0], rules.pegs), True
-        elif strategy.name in EXACT:
-            probe, finished = choose_exact(rules, strategy, history, run)
-        else:
-            job, task = Job(rules, strategy, run.shortcuts), Task(history, len(pool), largest=0)
-            nodes = workers.call(partial(run_task, job, task, workers.stop)).nodes
-            probe, finished = unpack(nodes["probe"][0], rules.pegs), True
-    return Choice(probe, finished, _part_sizes(pool["code"], probe, rules), _lowest(pool, listed))
+        return Choice(probe, finished, first_parts(probe, rules), rules.first_secrets(listed))
+    pool = _pool(rules, history, run)
+    if not len(pool):
+        return None
+    if won := [probe for probe, reply in history if reply == rules.win]:
+        probe, finished, parts = won[0], True, {rules.win: 1}
+    elif strategy.name in EXACT:
+        probe, finished = choose_exact(rules, strategy, history, run)
+        parts = _cut(rules, pool, probe, run)
+    else:
+        nodes = _cheapest(Job(rules, strategy, run.shortcuts), history, pool, run).nodes
+        probe, finished, parts = unpack(nodes["probe"][0], rules.pegs), True, _parts(nodes, rules)
+    return Choice(probe, finished, parts, _lowest(pool, listed, rules))
 
 
-def lowest_codes(rules: Rules, history: History, limit: int | None, run: Run) -> list[int]:
-    """The packed codes that fit the turns, in order: all of them, or the first `limit`."""
-    with Workers(1, run.watcher) as workers:
-        return _lowest(workers.call(partial(_pool, rules, history)), limit)
+def lowest_codes(rules: Rules, history: History, limit: int | None, run: Run) -> list[str]:
+    """The codes that fit the turns, in order: all of them, or the first `limit`."""
+    return _lowest(_pool(rules, history, run), limit, rules)
 
 
 def part_sizes(rules: Rules, history: History, probe: Code, run: Run) -> dict[Reply, int]:
     """The number of codes that fit the turns and give each reply to the probe."""
     if not history:
         return first_parts(probe, rules)
+    pool = _pool(rules, history, run)
+    return _cut(rules, pool, probe, run) if len(pool) else {}
+
+
+def _call(function: Callable[[Stop], T], rules: Rules, run: Run) -> T:
+    """Calls a kernel so that Ctrl-C is heeded. In a small game it ends sooner than a thread starts."""
     with Workers(1, run.watcher) as workers:
-        return _part_sizes(workers.call(partial(_pool, rules, history))["code"], probe, rules)
+        small = rules.probe_count <= PLAIN_GAME
+        return function(workers.stop) if small else workers.call(partial(function, workers.stop))
 
 
-def _pool(rules: Rules, history: History) -> Pool:
-    size = pool_size(tables_of(rules), history)
-    require_memory(size * (TASK_BYTES_PER_CODE + MEMBER.itemsize), f"A pool of {size:,} codes")
-    return pool_after(tables_of(rules), history, size)
+def _pool(rules: Rules, history: History, run: Run) -> Pool:
+    def gather(_: Stop) -> Pool:
+        tables = tables_of(rules)
+        room = rules.secret_count if rules.secret_count <= PLAIN_GAME else pool_size(tables, history)
+        require_memory(2 * room * MEMBER.itemsize, f"A pool of {room:,} codes")
+        return pool_after(tables, history, room)
+
+    return _call(gather, rules, run)
 
 
-def _lowest(pool: Pool, limit: int | None) -> list[int]:
+def _lowest(pool: Pool, limit: int | None, rules: Rules) -> list[str]:
     codes = pool["code"]
-    return np.sort(codes if limit is None or limit >= len(codes) else np.partition(codes, limit)[:limit]).tolist()
+    lowest = codes if limit is None or limit >= len(codes) else np.partition(codes, limit)[:limit]
+    return texts_of(np.sort(lowest), rules)
 
 
-def _part_sizes(codes: NDArray[np.int64], probe: Code, rules: Rules) -> dict[Reply, int]:
-    sizes, numbers = Counter[Reply](), np.array(rules.reply_numbers)
-    for start in range(0, len(codes), _BLOCK):
-        secrets = unpack_all(codes[start : start + _BLOCK], rules.pegs)
-        blacks, whites = replies_to(secrets, np.array(probe, np.uint8)[:, None])
-        sizes.update(dict(zip(rules.replies, np.bincount(numbers[blacks, blacks + whites]).tolist(), strict=False)))
-    return +sizes
+def _cheapest(job: Job, history: History, pool: Pool, run: Run) -> _Best:
+    """A one-step strategy's choice. A long search is cut into shares of the candidates, for all the cores."""
+    search = partial(_best_of_share, job, history, pool, ())
+    worthwhile = len(pool) * job.rules.probe_count // SHARE_PAIRS
+    threads = min(thread_count(run), worthwhile) if worthwhile > 1 else 1
+    require_memory(threads * len(pool) * TASK_BYTES_PER_CODE, f"Searching {len(pool):,} codes", "Use fewer jobs.")
+    if worthwhile <= 1:
+        return _call(partial(search, WHOLE), job.rules, run)
+    shares = _Shares(min(worthwhile, max(LEAST_SHARES, 4 * threads)), run.watcher)
+    with Workers(threads, run.watcher) as workers:
+        workers.run(search, shares)
+    return shares.best()
+
+
+class _Shares:
+    """The agenda of one choice. Each share has to beat the best probe of those that have ended."""
+
+    def __init__(self, total: int, watcher: Watcher) -> None:
+        self._total, self._watcher, self._started, self._results = total, watcher, 0, list[_Best]()
+        watcher.progress(0)
+
+    @property
+    def is_done(self) -> bool:
+        return len(self._results) == self._total
+
+    def best(self) -> _Best:
+        return min(self._results, key=lambda best: best[:2])
+
+    def next_task(self) -> Share | None:
+        if self._started == self._total:
+            return None
+        cost, rank = self.best()[:2] if self._results else (UNLIMITED, UNLIMITED)
+        self._started += 1
+        return Share(self._started - 1, self._total, cost, rank)
+
+    def accept(self, _share: Share, result: _Best) -> None:
+        self._results.append(result)
+        self._watcher.progress(len(self._results) / self._total)
+
+
+def _best_of_share(job: Job, history: History, pool: Pool, script: tuple[int, ...], share: Share, stop: Stop) -> _Best:
+    """Grows only the pool's own node. That moves no member, so that threads can share the pool."""
+    counter = counter_for(job, 0 if script else len(pool), share, stop)
+    nodes, *_ = grow(tables_of(job.rules), counter, pool, history, script, largest=0)
+    return _Best(int(counter.best["cost"]), int(counter.best["rank"]), nodes)
+
+
+def _cut(rules: Rules, pool: Pool, probe: Code, run: Run) -> dict[Reply, int]:
+    """The parts of a given probe. Nothing is chosen, so the plain counter does, which compiles soonest."""
+    job = Job(rules, Strategy(), shortcuts=False)
+    return _parts(_call(partial(_best_of_share, job, (), pool, (pack(probe),), WHOLE), rules, run).nodes, rules)
+
+
+def _parts(nodes: Nodes, rules: Rules) -> dict[Reply, int]:
+    blacks, whites, sizes = (nodes[field][1:].tolist() for field in ("blacks", "whites", "pool_size"))
+    parts = dict(zip(map(Reply, blacks, whites), sizes, strict=True))
+    return parts | {rules.win: 1} if nodes["wins"][0] else parts

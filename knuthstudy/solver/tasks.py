@@ -87,7 +87,7 @@ def tables_of(rules: Rules) -> Tables:
         return _cached_tables(rules)
 
 
-def _counter(job: Job, size: int, share: Share, stop: Bytes) -> Counter:
+def counter_for(job: Job, size: int, share: Share, stop: Bytes) -> Counter:
     """The counter for pools up to the size."""
     pricing = pricing_of(job.strategy.name, job.rules.secret_count, size)
     if job.shortcuts and job.rules.probe_count > PLAIN_GAME:
@@ -95,20 +95,10 @@ def _counter(job: Job, size: int, share: Share, stop: Bytes) -> Counter:
     return make_plain(pricing, job.strategy.pool_only, share, stop)
 
 
-def best_of_share(job: Job, history: History, size: int, share: Share, stop: Bytes) -> tuple[int, int]:
-    """The cost and rank of the best probe for a pool, among a share of the candidates and the probe to beat.
-
-    The least of these pairs over all the shares is the strategy's choice, and `probe_of.py_func(rank)` is its code.
-    """
-    tables, counter = tables_of(job.rules), _counter(job, size, share, stop)
-    grow(tables, counter, pool_after(tables, history, size), history, script=(), largest=0)
-    return int(counter.best["cost"]), int(counter.best["rank"])
-
-
 def run_task(job: Job, task: Task, stop: Bytes) -> Result:
     """Runs a task in any thread, process or machine."""
     started, tables = time.perf_counter(), tables_of(job.rules)
-    counter = _counter(job, min(task.size, task.largest) if task.script else task.size, WHOLE, stop)
+    counter = counter_for(job, min(task.size, task.largest) if task.script else task.size, WHOLE, stop)
     pool = pool_after(tables, task.history, task.size)
     nodes, evaluated, excluded = grow(tables, counter, pool, task.history, task.script, task.largest)
     return Result(task.history, nodes, Effort(evaluated, excluded, time.perf_counter() - started))

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import knuthstudy
 from knuthstudy import BadInput, NoCodeFits, next_probe
 from knuthstudy.rules.strategy import ONE_STEP, Strategy
+from knuthstudy.solver.run import Run, Watcher
 
 
 def fitting(codes, turns):
@@ -102,6 +103,33 @@ def test_a_tree_gives_the_live_advice(naive_tree, tmp_path, saved):
             live = next_probe(turns[:length], pegs=3, symbols="RGBY", strategy="entropy")
             assert next_probe(turns[:length], tree=path if saved else tree) == replace(live, from_tree=True)
         assert (live.won, live.probe) == (True, secret)
+
+
+def test_a_tree_file_that_is_replaced_is_read_again(naive_tree, tmp_path):
+    for first in ("112", "123"):
+        naive_tree(3, "1234", first=first).save(tmp_path / "tree.parquet")
+        assert next_probe(tree=tmp_path / "tree.parquet").probe == first
+
+
+class Shares(Watcher):
+    def __init__(self):
+        self.heard = []
+
+    def progress(self, done):
+        self.heard.append(done)
+
+
+@pytest.mark.parametrize("pool_only", [False, True])
+@pytest.mark.parametrize("strategy", ONE_STEP)
+@pytest.mark.parametrize(
+    ("size", "turns"), [((4, 5), "1123=1,1"), ((6, 5), "112233=1,2"), ((5, 7), "12345=2,1 11266=1,0")]
+)
+def test_a_search_cut_into_shares_gives_the_same_advice_and_its_progress(monkeypatch, size, turns, strategy, pool_only):
+    options = {"pegs": size[0], "colors": size[1], "strategy": strategy, "pool_only": pool_only}
+    whole, watcher = next_probe(turns, **options), Shares()
+    monkeypatch.setattr("knuthstudy.solver.node.SHARE_PAIRS", 1)
+    assert knuthstudy.assist(turns, **options).advise(Run(jobs=3, watcher=watcher)) == whole
+    assert watcher.heard == [number / 32 for number in range(33)]
 
 
 def test_off_the_tree_its_strategy_searches(naive_tree):
