@@ -8,7 +8,7 @@ from pathlib import Path
 import commands
 import releases
 import searches
-from measuring import Case, Install, Peer, Settings
+from measuring import OURS, Case, Install, Peer, Settings
 
 SECTIONS = {
     "knuth": searches.knuth,
@@ -54,6 +54,7 @@ if unknown := set(options.sections) - set(SECTIONS):
 
 settings = Settings(options.case, options.peer, options.jobs, Path.cwd(), options.release)
 with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    OURS.python("import knuthstudy; knuthstudy.build(); knuthstudy.build(5, 8)")  # compiles both counters
     for name in options.sections or [name for name in SECTIONS if name not in SLOW]:
         print(f"\n## {name}\n\n{SECTIONS[name].__doc__}\n")
         SECTIONS[name](settings)
