@@ -87,11 +87,8 @@ def beats(best: Best, cost: int, rank: int) -> bool:
 
 @inlined
 def slice_of(share: Share, bag: int, count: int) -> tuple[int, int]:
-    """The share's range among so many things of a bag. The shares take turns at the first range."""
-    if share.total == 1:
-        return 0, count
-    number = (share.number + bag) % share.total
-    return count * number // share.total, count * (number + 1) // share.total
+    """The share's range among so many things of a bag: all or none, since starting a bag takes a walk of the pool."""
+    return 0, count if bag % share.total == share.number else 0
 
 
 @inlined

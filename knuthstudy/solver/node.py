@@ -1,11 +1,13 @@
 """One node of a strategy, for any history."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from knuthstudy.errors import BadInput
 from knuthstudy.kernels.grow import grow
 from knuthstudy.kernels.pools import MEMBER, Pool, pool_after, pool_size
 from knuthstudy.kernels.pricing import UNLIMITED, WHOLE, Share
@@ -22,8 +24,9 @@ from knuthstudy.solver.tasks import PLAIN_GAME, TASK_BYTES_PER_CODE, Job, counte
 from knuthstudy.solver.workers import Stop, Workers
 
 T = TypeVar("T")
-SHARE_PAIRS = 2**34  # the pairs of a member and a probe that are worth a share of their own
-LEAST_SHARES = 32  # for a smooth progress. Each share surveys the pool again, so there are no more than needed
+THREAD_PAIRS = 2**37  # the pairs of a member and a probe that are worth a thread of their own
+SURVEY_ARRANGEMENTS = 100  # each share surveys the pool, which takes as long as scanning about this many of each bag
+STEPS = 12  # of the progress, if their surveys add no more than a fifth to the work
 
 
 class Choice(NamedTuple):
@@ -101,15 +104,25 @@ def _lowest(pool: Pool, limit: int | None, rules: Rules) -> list[str]:
 def _cheapest(job: Job, history: History, pool: Pool, run: Run) -> _Best:
     """A one-step strategy's choice. A long search is cut into shares of the candidates, for all the cores."""
     search = partial(_best_of_share, job, history, pool, ())
-    worthwhile = len(pool) * job.rules.probe_count // SHARE_PAIRS
-    threads = min(thread_count(run), worthwhile) if worthwhile > 1 else 1
-    require_memory(threads * len(pool) * TASK_BYTES_PER_CODE, f"Searching {len(pool):,} codes", "Use fewer jobs.")
-    if worthwhile <= 1:
+    if (worthwhile := len(pool) * job.rules.probe_count // THREAD_PAIRS) < 2:
+        _affordable_threads(1, len(pool))
         return _call(partial(search, WHOLE), job.rules, run)
-    shares = _Shares(min(worthwhile, max(LEAST_SHARES, 4 * threads)), run.watcher)
+    surveys = job.rules.probe_count // len(tables_of(job.rules).bags) // SURVEY_ARRANGEMENTS  # the scan's time
+    threads = _affordable_threads(min(thread_count(run), worthwhile, surveys + 1), len(pool))
+    shares = _Shares(threads * max(1, min(STEPS, surveys // 5) // threads), run.watcher)
     with Workers(threads, run.watcher) as workers:
         workers.run(search, shares)
     return shares.best()
+
+
+def _affordable_threads(wanted: int, size: int) -> int:
+    """As many of the threads as have room to search a pool of this size. Refuses if one has none."""
+    for threads in range(wanted, 1, -1):
+        with suppress(BadInput):
+            require_memory(threads * size * TASK_BYTES_PER_CODE, "Searching", threads=threads)
+            return threads
+    require_memory(size * TASK_BYTES_PER_CODE, f"Searching {size:,} codes")
+    return 1
 
 
 class _Shares:

@@ -1,6 +1,7 @@
 import pickle
 from collections import Counter
 from dataclasses import replace
+from fractions import Fraction
 
 import naive
 import pytest
@@ -127,9 +128,10 @@ class Shares(Watcher):
 def test_a_search_cut_into_shares_gives_the_same_advice_and_its_progress(monkeypatch, size, turns, strategy, pool_only):
     options = {"pegs": size[0], "colors": size[1], "strategy": strategy, "pool_only": pool_only}
     whole, watcher = next_probe(turns, **options), Shares()
-    monkeypatch.setattr("knuthstudy.solver.node.SHARE_PAIRS", 1)
+    monkeypatch.setattr("knuthstudy.solver.node.THREAD_PAIRS", 1)
+    monkeypatch.setattr("knuthstudy.solver.node.SURVEY_ARRANGEMENTS", Fraction(1, 100))
     assert knuthstudy.assist(turns, **options).advise(Run(jobs=3, watcher=watcher)) == whole
-    assert watcher.heard == [number / 32 for number in range(33)]
+    assert watcher.heard == [number / 12 for number in range(13)]
 
 
 def test_off_the_tree_its_strategy_searches(naive_tree):
