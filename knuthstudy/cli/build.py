@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from knuthstudy.cli.options import BuildOptions, Json
+from knuthstudy.cli.options import BuildOptions, Json, flag
 from knuthstudy.cli.output import print_fields, print_json
 from knuthstudy.cli.progress import watched
 from knuthstudy.cli.summary import print_summary
@@ -20,7 +20,7 @@ from knuthstudy.tree.atomic import check_not_input
 Out = Annotated[
     str | None, Option("--out", metavar="FILE", help="Where to write. Default: in outputs/, named for the settings.")
 ]
-DryRun = Annotated[bool, Option("--dry-run", help="Only estimate the time, the memory and the file's size.")]
+DryRun = Annotated[bool, flag("--dry-run", help="Only estimate the time, the memory and the file's size.")]
 
 
 def build(options: BuildOptions, out: Out = None, dry_run: DryRun = False, as_json: Json = False) -> None:

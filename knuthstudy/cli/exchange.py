@@ -25,7 +25,7 @@ def export(
         Option(
             "--format",
             metavar="NAME",
-            help="knuth (the notation of his paper), games (one line a secret), json, or dot (for Graphviz).",
+            help="knuth (the notation of his paper), games (one line per secret), json, or dot (for Graphviz).",
         ),
     ],
     file: TreeArgument = None,
@@ -45,7 +45,8 @@ def import_(
     text: Annotated[Path, Argument(metavar="TEXT", help="The text file, or - for standard input.", readable=False)],
     options: GameOptions,
     form: Annotated[
-        str, Option("--format", metavar="NAME", help="knuth (the notation of his paper) or games (one line a secret).")
+        str,
+        Option("--format", metavar="NAME", help="knuth (the notation of his paper) or games (one line per secret)."),
     ],
     out: Annotated[str, Option("--out", metavar="FILE", help="The tree file to write.", readable=False)],
     as_json: Json = False,

@@ -36,7 +36,7 @@ def console(stderr: bool = False, width: int | None = None) -> Console:
 
 
 def print_fields(fields: Mapping[str, object], width: int = 0) -> None:
-    """Prints labelled values, one a line, with the labels padded to at least `width`."""
+    """Prints labelled values, one per line, with the labels padded to at least `width`."""
     _print_columns([Column(style="dim", min_width=width), Column()], fields.items(), show_header=False)
 
 

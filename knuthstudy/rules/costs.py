@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ class Cost(NamedTuple):
         return int(prices.sum() if self.summed else prices.max())
 
 
+@cache
 def entropy_scale(codes: int) -> int:
     """The units in one nat: the largest power of two, up to 2^38, at which a whole game's cost fits 63 bits."""
     return next(2**bits for bits in range(38, 0, -1) if codes * _logarithm(codes, 2**bits) < 2**63)

@@ -74,7 +74,7 @@ class Rules:
         """The number of colours."""
         return len(self.symbols)
 
-    @property
+    @cached_property
     def probe_count(self) -> int:
         """The number of codes that may be played."""
         return self.colors**self.pegs if self.repeats else math.perm(self.colors, self.pegs)
@@ -90,7 +90,7 @@ class Rules:
         pairs = (Reply(blacks, whites) for blacks in range(self.pegs + 1) for whites in range(self.pegs + 1 - blacks))
         return tuple(reply for reply in pairs if reply != (self.pegs - 1, 1))  # a lone wrong peg has nowhere to go
 
-    @property
+    @cached_property
     def win(self) -> Reply:
         """The reply that ends the game."""
         return self.replies[-1]

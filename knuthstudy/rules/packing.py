@@ -1,4 +1,4 @@
-"""A code as one integer: six bits a peg, the first peg highest, so that integers sort as codes do."""
+"""A code as one integer: six bits per peg, the first peg highest, so that integers sort as codes do."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,7 @@ def pack_all(codes: NDArray[np.uint8]) -> NDArray[np.int64]:
 
 
 def unpack_all(packed: NDArray[np.int64], pegs: int) -> NDArray[np.uint8]:
-    """The colours of many codes, one row a position."""
+    """The colours of many codes, one row per position."""
     return np.stack([(packed >> PEG_BITS * place).astype(np.uint8) & PEG_MASK for place in reversed(range(pegs))])
 
 

@@ -118,7 +118,7 @@ def _code_advice(words: list[str], rules: Rules) -> str:
     strangers = [symbol for symbol in symbols if symbol not in rules.symbols]
     wanted = f"give {rules.pegs} of the symbols {rules.symbols}"
     if len(words) > 1 and len(symbols) > len(words):
-        return f"{wanted}, one character a peg, all together or all apart."
+        return f"{wanted}, one character per peg, all together or all apart."
     if len(symbols) != rules.pegs:
         return f"it has {counted(len(symbols), 'peg')}, not {rules.pegs}. {wanted[0].upper()}{wanted[1:]}" + (
             f", or use {setting('pegs', len(symbols))}." if 0 < len(symbols) <= MAX_PEGS and not strangers else "."

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from knuthstudy.rules.game import Rules
 
-Colors = NDArray[np.uint8]  # one row a position: the codes 11, 12, 21 are [[0, 0, 1], [0, 1, 0]]
+Colors = NDArray[np.uint8]  # one row per position: the codes 11, 12, 21 are [[0, 0, 1], [0, 1, 0]]
 Counts = NDArray[np.uint8]
 
 

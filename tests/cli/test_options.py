@@ -109,7 +109,7 @@ def test_every_command_has_help_and_the_config_options(cli, name):
     assert "<bool>" not in out
 
 
-def test_the_bare_command_lists_the_commands_and_mends_a_slip(cli):
+def test_the_bare_command_lists_the_commands_and_corrects_a_slip(cli):
     overview = cli("").out
     assert all(f" {name} " in overview for name in COMMANDS)
     assert cli("--version") == (0, f"knuthstudy {__version__}\n", "")
