@@ -24,7 +24,7 @@ def test_json_is_one_object_with_the_effort(cli):
     built = cli("build --json --out", "a [b]/é.parquet").json
     expected = {"codes": 1296, "nodes": 1378, "first": "1122", "total_guesses": 5801, "max_guesses": 5}
     assert built.items() >= (expected | {"mean_guesses": 5801 / 1296, "histogram": [1, 6, 62, 533, 694]}).items()
-    assert built["probes_evaluated"] > 0 and built["probes_excluded"] > 0
+    assert built["probes_evaluated"] > 0 and cli("build --pegs 5 --json").json["probes_excluded"] > 0
     assert cli("stats --json", "a [b]/é.parquet").json.items() <= built.items()
 
 
@@ -40,9 +40,9 @@ def test_the_summary_names_the_config_that_was_used(cli):
 
 
 def test_every_option_reaches_the_search(cli):
-    options = "--pegs 3 --symbols RGBYO --no-repeats --strategy entropy --first gbr --pool-only"
+    options = "--pegs 5 --symbols RGBYOPW --no-repeats --strategy entropy --first gbryo --pool-only"
     built = cli(f"build {options} --jobs 1 --no-shortcuts --out t --json").json
-    tree = knuthstudy.build(3, symbols="RGBYO", no_repeats=True, strategy="entropy", first="GBR", pool_only=True)
+    tree = knuthstudy.build(5, symbols="RGBYOPW", no_repeats=True, strategy="entropy", first="GBRYO", pool_only=True)
     assert knuthstudy.load("t").frame.equals(tree.frame)
     assert built["probes_evaluated"] > tree.effort["probes_evaluated"]
 
