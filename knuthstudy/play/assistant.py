@@ -1,5 +1,6 @@
 """The solver's side of a game whose secret someone else keeps."""
 
+from dataclasses import replace
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -127,4 +128,5 @@ def next_probe(
 
     Raises NoCodeFits, which names the replies that could be wrong, if the turns contradict each other.
     """
-    return assist(turns, tree=tree, **keywords).advise()
+    assistant = assist(turns, tree=tree, **keywords)
+    return assistant.advise(replace(assistant.run, always_scan=True))  # programs call this in loops

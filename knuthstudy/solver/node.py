@@ -60,7 +60,7 @@ def search_node(rules: Rules, strategy: Strategy, history: History, run: Run, li
         probe, finished = choose_exact(rules, strategy, history, run)
         parts = _cut(rules, pool, probe, run)
     else:
-        nodes = _cheapest(Job(rules, strategy, run.shortcuts), history, pool, run).nodes
+        nodes = _cheapest(Job(rules, strategy, run.shortcuts, run.always_scan), history, pool, run).nodes
         probe, finished, parts = unpack(nodes["probe"][0], rules.pegs), True, _parts(nodes, rules)
     return Choice(probe, finished, parts, _lowest(pool, listed, rules))
 

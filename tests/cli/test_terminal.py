@@ -18,7 +18,7 @@ pexpect = pytest.importorskip("pexpect")
 @pytest.fixture
 def terminal(command, naive_tree):
     """Starts a command on a terminal, beside a tree file. `logfile_read` keeps all that it prints."""
-    knuthstudy.next_probe()  # compiles, so that the command need not
+    knuthstudy.assist("1122=B").advise()  # compiles, so that the command need not
     naive_tree(3, "1234").save("tree.parquet")
     children = []
 

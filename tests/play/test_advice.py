@@ -55,14 +55,20 @@ def games(draw):
 def test_advice_and_mends_equal_the_naive_ones(game, strategy, pool_only):
     pegs, symbols, repeats, turns = game
     codes = naive.all_codes(pegs, symbols, repeats)
-    assistant = knuthstudy.assist(
-        turns, pegs=pegs, symbols=symbols, no_repeats=not repeats, strategy=strategy, pool_only=pool_only
-    )
+    options = {
+        "pegs": pegs,
+        "symbols": symbols,
+        "no_repeats": not repeats,
+        "strategy": strategy,
+        "pool_only": pool_only,
+    }
+    assistant = knuthstudy.assist(turns, **options)
     pool = fitting(codes, turns)
     assert assistant.pool() == pool
     if pool:
         advice = assistant.advise()
         assert advice.probe == naive.choose(pool, codes, strategy, pool_only)
+        assert next_probe(turns, **options) == advice  # by the scan
         assert advice.largest_part == max(map(len, naive.parts(pool, advice.probe).values()))
         assert (advice.pool_size, advice.in_pool) == (len(pool), advice.probe in pool)
         return
