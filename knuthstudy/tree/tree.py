@@ -196,7 +196,7 @@ class Tree:
             wins = queries.in_code_order(queries.wins_under(self.scan(), node.node, node.pool_size), self.rules)
             return self._table.collect(wins.head(limit))["secret"].to_list()
         secrets, ranks, firsts = self._pools
-        return secrets.gather(ranks.slice(firsts[node.node], node.pool_size).sort().head(limit)).to_list()
+        return [secrets[rank] for rank in sorted(ranks[firsts[node.node] : firsts[node.node] + node.pool_size])[:limit]]
 
     @cached_property
     def _children(self) -> dict[tuple[Any, ...], int]:
@@ -207,11 +207,12 @@ class Tree:
         return dict(zip(zip(*links, strict=True), range(len(self)), strict=True))
 
     @cached_property
-    def _pools(self) -> tuple[pl.Series, pl.Series, list[int]]:
+    def _pools(self) -> tuple[list[str], list[int], list[int]]:
         """The secrets in code order, each one's place there in the order of the rows, and those won before each row."""
         wins, secret = self.frame.drop_nulls("secret"), pl.col("secret")
         order = wins.select(queries.in_plain_symbols(secret, self.rules).arg_sort()).to_series()
-        return wins["secret"].gather(order), order.arg_sort(), [0, *self.frame["secret"].cum_count().to_list()]
+        firsts = [0, *self.frame["secret"].cum_count().to_list()]
+        return wins["secret"].gather(order).to_list(), order.arg_sort().to_list(), firsts
 
     def follow(self, history: History) -> Node | None:
         """The node that the turns lead to. None if they leave the tree, win, or fit no code."""
