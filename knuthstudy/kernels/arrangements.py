@@ -12,7 +12,7 @@ from knuthstudy.kernels.tables import Integers, Tables
 
 @inlined
 def sieve(
-    pegs: int,
+    tables: Tables,
     prices: Integers,
     survey: Survey,
     classes: Classes,
@@ -20,26 +20,24 @@ def sieve(
     best: Best,
     may_tie: bool,
     lanes: Mask,
-    fewest: int,
 ) -> Mask:
-    """Drops the lanes in which one of four likely parts is too large. Most blocks end here, after one class."""
-    for place in range(pegs + 1):
-        hits, size = class_at(classes.bag, pegs, place)
+    """Drops the lanes in which a part with few blacks is too large. Most blocks end here, after one class."""
+    for place in range(tables.pegs + 1):
+        hits, size = class_at(classes, tables.pegs, place)
         most = part_limit(prices, best, classes.bag, hits, may_tie)
         if size <= most or size > BYTE_MAX:
             break
-        list_class(survey, classes, pegs, hits)
-        a, b, c, d = count_few(survey, classes, counts, hits, fewest, 0, survey.layout["words"])
-        lanes &= greatest(greatest(a, b), greatest(c, d)) <= most
+        list_class(tables, survey, classes, hits)
+        a, b, c, d, four = count_few(survey, classes, counts, hits, 0, 0, survey.layout["words"])
+        lanes &= greatest(greatest(greatest(a, b), greatest(c, d)), four) <= most
         if not lanes:
             break
-        fewest = 0
     return lanes
 
 
 @inner
 def price(
-    pegs: int,
+    tables: Tables,
     pricing: Pricing,
     survey: Survey,
     classes: Classes,
@@ -54,12 +52,12 @@ def price(
     free = widen(zeros()) + 1  # parts up to this size add nothing: single codes, or those within the largest
     for lane in range(LANES):
         counts["costs"][lane] = 0
-    for place in range(pegs + 1):
-        hits, size = class_at(bag, pegs, place)
+    for place in range(tables.pegs + 1):
+        hits, size = class_at(classes, tables.pegs, place)
         uncounted, fewest = widen(zeros()) + size, 0
         if not lanes & (uncounted > free):
             break
-        list_class(survey, classes, pegs, hits)
+        list_class(tables, survey, classes, hits)
         most = part_limit(pricing.prices, best, bag, hits, may_tie)
         unpriced_floor -= bag["floors"][hits]
         while lanes & (uncounted > free):
@@ -95,7 +93,7 @@ def members_among(tables: Tables, survey: Survey, classes: Classes, counts: Coun
     """The lanes that are in the pool: all hits, all varying positions black, and the rest as in any member."""
     layout = survey.layout
     part = layout["varying"] % QUAD
-    list_class(survey, classes, tables.pegs, tables.pegs)
+    list_class(tables, survey, classes, tables.pegs)
     count_many(survey, classes, counts, tables.pegs, layout["varying"] - part, lanes, layout["size"])
     waiting = lanes = lanes & (load(counts["part_sizes"], part) > 0)
     while waiting and layout["settled_bits"]:

@@ -6,12 +6,24 @@ import numpy as np
 
 from knuthstudy.kernels.bits import first_bits, has_bit, signed, unsigned
 from knuthstudy.kernels.compiling import inlined
-from knuthstudy.kernels.lanes import BYTE_MAX, LANES, Lanes, Mask, aligned, load, only, record, store, widen, zeros
+from knuthstudy.kernels.lanes import (
+    BYTE_MAX,
+    LANES,
+    Lanes,
+    Mask,
+    aligned,
+    greatest,
+    load,
+    only,
+    record,
+    store,
+    widen,
+    zeros,
+)
 from knuthstudy.kernels.pricing import Best, Pricing
 from knuthstudy.kernels.survey import CLASSES, WORD, Layout, Survey
 from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
 from knuthstudy.rules.costs import CONVEX_SIZES
-from knuthstudy.rules.game import MAX_PEGS
 
 WORDS_A_BYTE = BYTE_MAX // WORD  # the words whose members a byte can count
 _KEY = 16  # a class's key is size * _KEY + hits, which sorts classes by size
@@ -20,53 +32,52 @@ _KEY = 16  # a class's key is size * _KEY + hits, which sorts classes by size
 _RECIPROCAL_BITS = 34
 _RECIPROCALS = np.array([2**_RECIPROCAL_BITS // max(ways, 1) + 1 for ways in range(CLASSES + 1)], np.uint64)
 
+# A block of bags, one a lane.
+_BAGS = np.dtype([("sizes", np.uint32, (CLASSES, LANES)), ("largest_keys", np.uint32, (1, LANES))])
+
 # The bag at hand. Its classes are ranked, and their members listed, only when asked for.
-BAG_AT_HAND = np.dtype(
+_BAG = np.dtype(
     [
-        ("keys", np.int64, CLASSES),  # by hits
-        ("ranking", np.int64, CLASSES),  # the same keys, the largest first
+        ("number", np.uint64),
+        ("ranking", np.int64, CLASSES),  # its classes' keys, the largest first
         ("ranked", np.int64),
         ("listed", np.int64),  # the set of classes that are in `members`
+        ("weighed_for", np.int64),  # the largest part for which its pegs' weights were set, or -1
         ("floors", np.int64, CLASSES),  # the least that each class can cost, for a summed cost
         ("floor", np.int64),  # their sum, or 0
-        ("copies", np.uint8, MAX_PEGS),
-    ],
-    align=True,
+    ]
 )
-_CLASS_SIZES = np.dtype([("sizes", np.uint32, (CLASSES, LANES))])
-
-
-class BagBlock(NamedTuple):
-    """The pool against 64 bags, one a lane."""
-
-    hits: Bytes  # [run, lane]
-    classes: np.void  # sizes[hits, lane]
 
 
 class Classes(NamedTuple):
-    """The pool against one bag."""
+    """A pool's classes against a block of bags, and against one of those."""
 
+    run_hits: Bytes  # [run, lane]
+    bags: np.void
     bag: np.void
     members: Integers  # [hits, word]
 
 
-def make_classes(survey: Survey) -> tuple[BagBlock, Classes]:
+def make_classes(survey: Survey) -> Classes:
     """Room for any pool that the survey has room for."""
     members = np.empty((CLASSES, len(survey.run_ends)), np.int64)
-    return BagBlock(aligned(len(survey.runs)), record(_CLASS_SIZES)), Classes(record(BAG_AT_HAND), members)
+    return Classes(aligned(len(survey.runs)), record(_BAGS), record(_BAG), members)
 
 
 @inlined
-def classify(tables: Tables, survey: Survey, block: int, bags: BagBlock) -> None:
+def classify(tables: Tables, survey: Survey, block: int, classes: Classes) -> None:
     """Finds the hits of each run, and the size of each class, for a block of bags."""
-    first = block * copy_rows(tables)
+    first, largest, rest = block * copy_rows(tables), widen(zeros()), widen(zeros()) + survey.layout["size"]
     for number in range(survey.run_ends[unsigned(survey.layout["words"] - 1)]):
         hits = zeros()
         for position in range(tables.pegs):
             hits += load(tables.holds, first + survey.runs[number]["copies"][position])
-        store(bags.hits, number, hits)
+        store(classes.run_hits, number, hits)
     for hits in range(tables.pegs + 1):
-        store(bags.classes["sizes"], hits, _class_sizes(survey, bags.hits, hits))
+        sizes = _class_sizes(survey, classes.run_hits, hits) if hits < tables.pegs else rest
+        store(classes.bags["sizes"], hits, sizes)
+        largest, rest = greatest(largest, sizes * _KEY + hits), rest - sizes
+    store(classes.bags["largest_keys"], 0, largest)
 
 
 @inlined
@@ -81,27 +92,23 @@ def _class_sizes(survey: Survey, run_hits: Bytes, hits: int) -> Lanes:
 
 
 @inlined
-def can_cut(pegs: int, layout: Layout, bags: BagBlock, most: int) -> Mask:
+def can_cut(pegs: int, layout: Layout, classes: Classes, most: int) -> Mask:
     """The bags whose classes could all be cut into parts of at most that size."""
     lanes = -1
     for hits in range(pegs + 1):
-        lanes &= load(bags.classes["sizes"], hits) <= min(most * layout["ways"][hits], layout["size"])
+        lanes &= load(classes.bags["sizes"], hits) <= min(most * layout["ways"][hits], layout["size"])
     return lanes
 
 
 @inlined
-def start_bag(tables: Tables, pricing: Pricing, layout: Layout, bags: BagBlock, number: int, bag: np.void) -> None:
+def start_bag(pegs: int, pricing: Pricing, layout: Layout, number: int, classes: Classes) -> None:
     """Makes one of the block's bags the one at hand."""
-    lane, largest, floor = unsigned(number % LANES), 0, 0
-    for hits in range(tables.pegs + 1):
-        size = signed(bags.classes["sizes"][hits, lane])
-        bag["keys"][hits], largest = size * _KEY + hits, max(largest, size * _KEY + hits)
-        if pricing.summed:
-            bag["floors"][hits] = _evenest_cost(pricing, size, layout["ways"][hits])
-            floor += bag["floors"][hits]
-    bag["ranking"][0], bag["ranked"], bag["listed"], bag["floor"] = largest, 1, 0, floor
-    for position in range(MAX_PEGS):
-        bag["copies"][position] = tables.bags[unsigned(number)]["copies"][position]
+    bag, lane, floor = classes.bag, unsigned(number % LANES), 0
+    for hits in range(pegs + 1 if pricing.summed else 0):
+        bag["floors"][hits] = _evenest_cost(pricing, signed(classes.bags["sizes"][hits, lane]), layout["ways"][hits])
+        floor += bag["floors"][hits]
+    bag["number"], bag["floor"], bag["listed"], bag["weighed_for"] = number, floor, 0, -1
+    bag["ranking"][0], bag["ranked"] = classes.bags["largest_keys"][0, lane], 1
 
 
 @inlined
@@ -114,19 +121,21 @@ def _evenest_cost(pricing: Pricing, size: int, ways: int) -> int:
 
 
 @inlined
-def class_at(bag: np.void, pegs: int, place: int) -> tuple[int, int]:
+def class_at(classes: Classes, pegs: int, place: int) -> tuple[int, int]:
     """The hits and size of the bag's classes from the largest, which is the likeliest to lose, down."""
+    bag = classes.bag
     if place == bag["ranked"]:
         largest, above = 0, bag["ranking"][unsigned(place - 1)]
         for hits in range(pegs + 1):
-            largest = max(largest, bag["keys"][hits] if bag["keys"][hits] < above else 0)
+            key = signed(classes.bags["sizes"][hits, bag["number"] % unsigned(LANES)]) * _KEY + hits
+            largest = max(largest, key if key < above else 0)
         bag["ranking"][unsigned(place)], bag["ranked"] = largest, place + 1
     key = bag["ranking"][unsigned(place)]
     return key % _KEY, key // _KEY
 
 
 @inlined
-def list_class(survey: Survey, classes: Classes, pegs: int, hits: int) -> None:
+def list_class(tables: Tables, survey: Survey, classes: Classes, hits: int) -> None:
     """Marks a class's members, unless that is done, by adding up the bag's copies that each has, bit by bit."""
     bag = classes.bag
     if has_bit(bag["listed"], hits):
@@ -134,8 +143,8 @@ def list_class(survey: Survey, classes: Classes, pegs: int, hits: int) -> None:
     bag["listed"] |= 1 << hits
     for word in range(survey.layout["words"]):
         ones = twos = fours = eights = 0
-        for position in range(pegs):
-            carry = survey.owners[bag["copies"][position], word]
+        for position in range(tables.pegs):
+            carry = survey.owners[tables.bags[bag["number"]]["copies"][position], word]
             ones, carry = ones ^ carry, ones & carry
             twos, carry = twos ^ carry, twos & carry
             fours, eights = fours ^ carry, eights | (fours & carry)
@@ -146,7 +155,7 @@ def list_class(survey: Survey, classes: Classes, pegs: int, hits: int) -> None:
 @inlined
 def _agree(digits: int, number: int, place: int) -> int:
     """The members whose binary digit is the one that the number has in that place."""
-    return digits if has_bit(number, place) else ~digits
+    return digits ^ (signed(has_bit(number, place)) - 1)
 
 
 @inlined

@@ -135,14 +135,14 @@ def view(function: Callable[..., Any]) -> Any:
     return numba.njit(function, inline="always", **_OPTIONS)
 
 
-def implements(method: Callable[..., Any], owner: type) -> Callable[[Callable[..., Any]], None]:
+def implements(method: Callable[..., Any], owner: type, inline: bool = False) -> Callable[[Callable[..., Any]], None]:
     """Makes a function what kernels run for `method` when its first argument is a named tuple of that class.
 
     A kernel that took the function itself as an argument would never be found in the cache.
     """
 
     def register(function: Callable[..., Any]) -> None:
-        overload(method, jit_options={"no_cpython_wrapper": True, **_OPTIONS}, strict=False)(
+        overload(method, jit_options={"no_cpython_wrapper": True, "forceinline": inline, **_OPTIONS}, strict=False)(
             lambda first, *_: function if first.instance_class is owner else None
         )
 

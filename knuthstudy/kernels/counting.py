@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knuthstudy.kernels.bits import lowest_bit, signed, unsigned
+from knuthstudy.kernels.bits import lowest_bit, unsigned
 from knuthstudy.kernels.classes import WORDS_A_BYTE, Classes
 from knuthstudy.kernels.compiling import inlined
 from knuthstudy.kernels.lanes import (
@@ -22,6 +22,7 @@ from knuthstudy.kernels.lanes import (
     least,
     load,
     look_up,
+    majority,
     store,
     widen,
     zeros,
@@ -31,7 +32,7 @@ from knuthstudy.kernels.tables import Bytes, Tables
 from knuthstudy.rules.packing import PEG_BITS
 
 QUAD = 4  # parts of a class that are counted together
-Quad = tuple[Lanes, Lanes, Lanes, Lanes]  # the sizes of four parts with successive blacks
+Sizes = tuple[Lanes, ...]  # of some parts
 
 # The counts of the block at hand, one arrangement a lane.
 COUNTS = np.dtype(
@@ -91,43 +92,54 @@ def next_group(word: int, members: int) -> tuple[int, int, int]:
 
 
 @inlined
-def count_few(survey: Survey, classes: Classes, counts: Counts, hits: int, fewest: int, start: int, end: int) -> Quad:
-    """The parts from `fewest` blacks up, which is 0 to 4 or 8, over words in which the class has up to 255 members."""
-    none = one = two = three = zeros()
-    offset = (QUAD - fewest) % QUAD  # added to all blacks, so that the four parts start at 0, 4 or 8
-    below_four, below_eight = zeros() - signed(fewest == 0), zeros() - signed(fewest <= QUAD)  # all bits set, or none
+def count_few(survey: Survey, classes: Classes, counts: Counts, hits: int, fewest: int, start: int, end: int) -> Sizes:
+    """Four parts from 0, 4 or 8 blacks up, over words in which the class has at most 255 members.
+
+    The part with four blacks follows. It costs nothing where it is not used.
+    """
+    a = b = c = d = four = zeros()
     for word in range(start, end):
         members = classes.members[unsigned(hits), unsigned(word)]
         while members:
             group, in_group, members = next_group(word, members)
-            odd, twos, from_four, from_eight = _blacks(survey.matches, survey.layout["rows"], counts, group, offset)
-            in_quad = (from_four ^ below_four) & (from_eight ^ below_eight) & in_group
-            none += count_lane_bits(in_quad & ~twos & ~odd)
-            one += count_lane_bits(in_quad & ~twos & odd)
-            two += count_lane_bits(in_quad & twos & ~odd)
-            three += count_lane_bits(in_quad & twos & odd)
-    return none, one, two, three
+            odd, twos, from_four, from_eight = _blacks(survey.matches, survey.layout["rows"], counts, group)
+            four_to_seven = from_four & ~from_eight
+            in_quad = (~from_four if fewest == 0 else four_to_seven if fewest == QUAD else from_eight) & in_group
+            a += count_lane_bits(in_quad & ~twos & ~odd)
+            b += count_lane_bits(in_quad & ~twos & odd)
+            c += count_lane_bits(in_quad & twos & ~odd)
+            d += count_lane_bits(in_quad & twos & odd)
+            four += count_lane_bits(four_to_seven & in_group & ~twos & ~odd)
+    return a, b, c, d, four
 
 
 @inlined
-def _blacks(matches: Bytes, rows: int, counts: Counts, group: int, offset: int) -> Quad:
-    """The two low bits of each member's blacks plus the offset, and whether that sum reaches four, and eight."""
-    row, first = rows, group * rows
-    odd, twos = zeros() - (offset & 1), zeros() - (offset >> 1)
-    from_four = from_eight = zeros()
-    if row & 1:
-        row -= 1
-        a = look_up(matches, first + row, load(counts["entries"], row))
-        odd, twos, from_four = odd ^ a, twos ^ (odd & a), twos & odd & a
-    while row:
-        row -= 2
-        a = look_up(matches, first + row, load(counts["entries"], row))
-        b = look_up(matches, first + row + 1, load(counts["entries"], row + 1))
-        carry = (a & b) | (odd & (a ^ b))
-        from_eight |= from_four & twos & carry
-        from_four |= twos & carry
-        odd, twos = odd ^ a ^ b, twos ^ carry
+def _blacks(matches: Bytes, rows: int, counts: Counts, group: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The two low bits of each member's blacks, and whether they reach four, and eight."""
+    row, first = 0, group * rows
+    odd = twos = from_four = from_eight = zeros()
+    if rows & 1:
+        odd, row = _matched(matches, counts, first, 0), 1
+    if rows & 2:
+        odd, twos = _add(_matched(matches, counts, first, row), _matched(matches, counts, first, row + 1), odd)
+        row += 2
+    while row < rows:
+        odd, one = _add(_matched(matches, counts, first, row), _matched(matches, counts, first, row + 1), odd)
+        odd, other = _add(_matched(matches, counts, first, row + 2), _matched(matches, counts, first, row + 3), odd)
+        twos, fours = _add(one, other, twos)
+        from_four, from_eight, row = from_four | fours, from_eight | (from_four & fours), row + 4
     return odd, twos, from_four, from_eight
+
+
+@inlined
+def _matched(matches: Bytes, counts: Counts, first: int, row: int) -> Lanes:
+    return look_up(matches, first + row, load(counts["entries"], row))
+
+
+@inlined
+def _add(a: Lanes, b: Lanes, c: Lanes) -> tuple[Lanes, Lanes]:
+    """The sum and the carry of three bits."""
+    return a ^ b ^ c, majority(a, b, c)
 
 
 @inlined

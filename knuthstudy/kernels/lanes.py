@@ -221,6 +221,21 @@ def look_up(_typing: Any, tables: Any, _row: Any, _indexes: Any) -> Any:
     return _BYTES(tables, int64, _BYTES), emit
 
 
+@intrinsic
+def majority(_typing: Any, _a: Any, _b: Any, _c: Any) -> Any:
+    """The bits that are set in at least two of three vectors. LLVM would not find the one instruction for it."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        a, b, c = args
+        if "+avx512f" not in _features(context):
+            return builder.or_(builder.and_(a, b), builder.and_(c, builder.xor(a, b)))
+        words = [builder.bitcast(arg, ir.VectorType(ir.IntType(64), LANES // 8)) for arg in args]
+        truth_table = ir.IntType(32)(0b11101000)
+        return builder.bitcast(_call(builder, "llvm.x86.avx512.pternlog.q.512", *words, truth_table), a.type)
+
+    return _BYTES(_BYTES, _BYTES, _BYTES), emit
+
+
 def _packed_pieces(context: Any, builder: Any, mask: Any, vector: Any) -> Iterator[tuple[Any, Any]]:
     """Pieces of the vector with the mask's lanes moved to the front, each with its piece of the mask."""
     if "+avx512vbmi2" in _features(context):

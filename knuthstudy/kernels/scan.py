@@ -16,15 +16,12 @@ from knuthstudy.kernels.bits import (
     without_lowest,
 )
 from knuthstudy.kernels.classes import (
-    BagBlock,
     Classes,
     can_cut,
     class_at,
     classify,
     cost_limit,
-    list_class,
     make_classes,
-    part_limit,
     set_best,
     start_bag,
 )
@@ -48,10 +45,12 @@ from knuthstudy.kernels.pricing import (
 )
 from knuthstudy.kernels.survey import Palette, Survey, make_survey, take_survey
 from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Tables, copy_rows
-from knuthstudy.kernels.thinning import QUEUE_BLOCKS, Thinning, least_blacks, make_thinning, thin, weigh_pegs
+from knuthstudy.kernels.thinning import STRETCH, Thinning, make_thinning, queued_block, thin, weigh_pegs
 
 SMALL_POOL = 24  # up to here, weighing members one by one is quicker than finding them in the scan
 SAMPLE = 4  # members of a larger pool that give the scan a cost to beat
+WORTH_THINNING = 20_000  # pairs of an arrangement and a member of its largest class ...
+OVERHEAD = 40  # ... with this many more members, for what counting a block costs besides
 Keeper = Any  # a named tuple that implements `keep`
 
 
@@ -64,8 +63,7 @@ class Scan(NamedTuple):
     stop: Bytes
     best: Best  # for one pool
     survey: Survey
-    bags: BagBlock  # for 64 bags
-    classes: Classes  # for one bag
+    classes: Classes  # for 64 bags, and for one
     thinning: Thinning
     counts: Counts  # for 64 arrangements
     tally: Tally  # for one probe
@@ -74,7 +72,7 @@ class Scan(NamedTuple):
 def make_scan(tables: Tables, size: int, pricing: Pricing, pool_only: bool, share: Share, stop: Bytes) -> Scan:
     """A counter for pools up to the size."""
     survey, tally = make_survey(tables, size), np.empty(MAX_REPLIES, np.uint32)
-    buffers = record(BEST), survey, *make_classes(survey), make_thinning(tables.pegs), record(COUNTS), tally
+    buffers = record(BEST), survey, make_classes(survey), make_thinning(tables.pegs), record(COUNTS), tally
     return Scan(pricing, pool_only, share, stop, *buffers)
 
 
@@ -88,7 +86,7 @@ def _keep_best(_keeper: Share, _tables: Tables, scan: Scan, cost: int, rank: int
     set_best(scan.best, scan.pricing.prices, scan.survey.layout["size"], cost, rank)
 
 
-@implements(choose, Scan)
+@implements(choose, Scan, inline=True)
 def _choose(scan: Scan, tables: Tables, pool: Pool, turns: Turns, depth: int) -> None:
     if len(pool) == 1:
         scan.best["cost"], scan.best["rank"], scan.best["weighed"] = scan.pricing.prices[1], pool[0]["code"], 1
@@ -96,7 +94,7 @@ def _choose(scan: Scan, tables: Tables, pool: Pool, turns: Turns, depth: int) ->
         find_best(tables, scan, scan.share, pool, turns, depth)
 
 
-@inner
+@inlined
 def find_best(tables: Tables, scan: Scan, keeper: Keeper, pool: Pool, turns: Turns, depth: int) -> None:
     """Puts the cheapest probe in `scan.best`: a member if tied, then the lowest."""
     best = scan.best
@@ -143,7 +141,7 @@ def scan_bags(tables: Tables, scan: Scan, keeper: Keeper, pool: Pool, turns: Tur
             return
         lanes = first_bits(len(tables.bags) - start) & ~first_bits(lowest - start) & _in_order(tables, palette, block)
         if lanes:
-            classify(tables, scan.survey, block, scan.bags)
+            classify(tables, scan.survey, block, scan.classes)
             _weigh_bags(tables, scan, keeper, start, lanes, may_tie)
 
 
@@ -168,15 +166,15 @@ def _in_order(tables: Tables, palette: Palette, block: int) -> Mask:
 def _weigh_bags(tables: Tables, scan: Scan, keeper: Keeper, start: int, lanes: Mask, may_tie: bool) -> None:
     """Weighs those of a block of bags that their classes do not rule out, more strictly as the best improves."""
     best, layout = scan.best, scan.survey.layout
-    with_members = 0 if best["members_done"] else load(scan.bags.classes["sizes"], tables.pegs) > 0
+    with_members = 0 if best["members_done"] else load(scan.classes.bags["sizes"], tables.pegs) > 0
     lanes &= with_members if scan.pool_only else -1
     while lanes:
-        rank, winning = best["rank"], can_cut(tables.pegs, layout, scan.bags, best["winning_part"])
-        tying = (-1 if may_tie else with_members) & can_cut(tables.pegs, layout, scan.bags, best["tying_part"])
+        rank, winning = best["rank"], can_cut(tables.pegs, layout, scan.classes, best["winning_part"])
+        tying = (-1 if may_tie else with_members) & can_cut(tables.pegs, layout, scan.classes, best["tying_part"])
         while lanes & (winning | tying) and best["rank"] == rank:
             lane = lowest_bit(lanes & (winning | tying))
             lanes &= ~first_bits(lane + 1)
-            start_bag(tables, scan.pricing, layout, scan.bags, start + lane, scan.classes.bag)
+            start_bag(tables.pegs, scan.pricing, layout, start + lane, scan.classes)
             weigh_bag(tables, scan, keeper, start + lane, has_bit(with_members, lane), may_tie, has_bit(winning, lane))
         if best["rank"] == rank:
             return
@@ -200,48 +198,35 @@ def weigh_bag(
 
     If neither kind of tie is left, the limit is one below the best cost; and without `may_win` the bag is finished.
     """
-    best, survey, classes, count = (
-        scan.best,
-        scan.survey,
-        scan.classes,
-        signed(tables.bags[unsigned(bag)]["arrangements"]),
-    )
+    best, palette, count = scan.best, scan.survey.palette, signed(tables.bags[unsigned(bag)]["arrangements"])
     start, end = slice_of(scan.share, bag, (count + LANES - 1) // LANES)
-    hits, size = class_at(classes.bag, tables.pegs, 0)
-    to_thin = survey.palette["symmetries"] > 0 or count * (size + 32) >= 5000
-    queued = done = fewest = weighed_for = 0
+    pairs = count * (class_at(scan.classes, tables.pegs, 0)[1] + OVERHEAD)
+    is_large = pairs >= WORTH_THINNING or palette["symmetries"] > 0
+    to_thin, queued, done = is_large, 0, 0  # queued arrangements come before block `start`
     while start < end or done < queued:
-        is_queued = done < queued
-        block = (
-            Block(bag, scan.thinning.queue, done // LANES, QUEUE_BLOCKS) if is_queued else block_of(tables, bag, start)
-        )
-        may_tie = has_members or (may_tie and _wins_tie(tables, survey.palette, best, block))
-        if not (may_tie or may_win) or classes.bag["floor"] > cost_limit(best, may_tie) or is_raised(scan.stop):
+        block = queued_block(scan.thinning, bag, done) if done < queued else block_of(tables, bag, start)
+        may_tie = has_members or (may_tie and _wins_tie(tables, palette, best, block))
+        if not (may_tie or may_win) or scan.classes.bag["floor"] > cost_limit(best, may_tie) or is_raised(scan.stop):
             return
-        if is_queued:
+        if done < queued:
             lanes, done = first_bits(queued - done), done + LANES
-        elif to_thin:
-            most = part_limit(scan.pricing.prices, best, classes.bag, hits, may_tie)
-            if most == 0:
-                return
-            if most != weighed_for:
-                least_sum, weighed_for = least_blacks(size, most), most
-                list_class(survey, classes, tables.pegs, hits)
-                weigh_pegs(tables, survey, classes, bag, hits, least_sum, scan.thinning)
-                fewest = signed(least_sum > size)
-            stop = min(end, start + 8) if may_tie and not has_members else end
-            stop, queued = thin(tables, survey, bag, start, stop, scan.thinning)
-            to_thin = survey.palette["symmetries"] > 0 or queued < (stop - start) * 48
-            start, done = stop, 0
+        elif to_thin and weigh_pegs(
+            tables, scan.pricing.prices, scan.survey, scan.classes, best, may_tie, scan.thinning
+        ):
+            last = min(end, start + STRETCH) if may_tie and not has_members else end  # the ties may end soon
+            reached, queued = thin(tables, scan.survey, bag, start, last, scan.thinning)
+            to_thin = palette["symmetries"] > 0 or 4 * queued < 3 * LANES * (reached - start)  # did a quarter go?
+            start, done = reached, 0
             continue
         else:
-            lanes, start = first_bits(count - start * LANES), start + 1
-        may_tie |= _weigh_block(tables, scan, keeper, block, lanes, has_members, may_tie, fewest)
+            lanes, start, to_thin = first_bits(count - start * LANES), start + 1, False
+        if _weigh_block(tables, scan, keeper, block, lanes, has_members, may_tie):
+            may_tie, to_thin = True, is_large
 
 
 @inlined
 def _weigh_block(
-    tables: Tables, scan: Scan, keeper: Keeper, block: Block, lanes: Mask, has_members: bool, may_tie: bool, fewest: int
+    tables: Tables, scan: Scan, keeper: Keeper, block: Block, lanes: Mask, has_members: bool, may_tie: bool
 ) -> bool:
     """Offers the keeper the lanes that cost little enough, and returns whether there were any."""
     best, survey, classes, counts, members = scan.best, scan.survey, scan.classes, scan.counts, 0
@@ -249,9 +234,9 @@ def _weigh_block(
     if scan.pool_only:
         lanes = members = members_among(tables, survey, classes, counts, block, lanes)
     best["weighed"] += count_bits(lanes)
-    lanes = sieve(tables.pegs, scan.pricing.prices, survey, classes, counts, best, may_tie, lanes, fewest)
+    lanes = sieve(tables, scan.pricing.prices, survey, classes, counts, best, may_tie, lanes)
     if lanes:
-        lanes = price(tables.pegs, scan.pricing, survey, classes, counts, best, may_tie, lanes)
+        lanes = price(tables, scan.pricing, survey, classes, counts, best, may_tie, lanes)
     if lanes:
         if has_members and not members:
             members = members_among(tables, survey, classes, counts, block, lanes)

@@ -32,6 +32,7 @@ BAG = np.dtype(
     ]
 )
 Bags = NDArray[np.void]
+SPARE_BLOCKS = 3  # after the last arrangement, so that four blocks can be read at a time
 MAX_REPLIES = len(Rules(MAX_PEGS, "12").replies)
 
 
@@ -68,7 +69,8 @@ def make_tables(rules: Rules) -> Tables:
     bags, slot_colors = np.zeros(count, BAG), np.zeros((count, TABLE), np.uint8)
     holds = aligned(-(-count // LANES) * (rules.colors * max_copies + 1))
     holds.fill(0)
-    slots = aligned(_blocks_of_arrangements(rules) * pegs)
+    slots = aligned((_blocks_of_arrangements(rules) + SPARE_BLOCKS) * pegs)
+    slots.fill(0)
     tables = Tables(
         pegs=pegs,
         colors=rules.colors,

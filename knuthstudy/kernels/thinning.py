@@ -7,8 +7,10 @@ sum, and that sum is also a sum over the probe's pegs, of the members that each 
 
 from typing import NamedTuple
 
-from knuthstudy.kernels.bits import count_bits, first_bits, lowest_bit, signed, unsigned
-from knuthstudy.kernels.classes import WORDS_A_BYTE, Classes
+import numpy as np
+
+from knuthstudy.kernels.bits import count_bits, first_bits, lowest_bit, signed, unsigned, without_lowest
+from knuthstudy.kernels.classes import WORDS_A_BYTE, Classes, class_at, list_class, part_limit
 from knuthstudy.kernels.compiling import inlined, inner
 from knuthstudy.kernels.counting import Block, block_of, entries_of, next_group, probe_in
 from knuthstudy.kernels.lanes import (
@@ -32,11 +34,13 @@ from knuthstudy.kernels.lanes import (
     widen,
     zeros,
 )
+from knuthstudy.kernels.pricing import Best
 from knuthstudy.kernels.survey import MAX_ROWS, Survey
 from knuthstudy.kernels.symmetry import lowering_prefix
-from knuthstudy.kernels.tables import Bytes, Tables
+from knuthstudy.kernels.tables import SPARE_BLOCKS, Bytes, Integers, Tables
 
-QUEUE_BLOCKS = 17  # odd, so that the rows of one block fall in different cache sets
+STRETCH = 16  # blocks that are tested together
+_QUEUE_BLOCKS = 2 * STRETCH + 1  # odd, so that the rows of one block fall in different cache sets
 _FRACTION = 22  # bits after the point, in the factor that scales the least sum to 255
 
 
@@ -45,18 +49,20 @@ class Thinning(NamedTuple):
 
     row_weights: Bytes  # [row, entry]
     weights: Bytes  # [position * 4, slot]
-    queue: Bytes  # [position * QUEUE_BLOCKS + block, lane]: the slots of the arrangements that are left
+    passed: Integers  # [block of a stretch]: the lanes that reach the least sum
+    queue: Bytes  # [position * _QUEUE_BLOCKS + block, lane]: the slots of the arrangements that are left
 
 
 def make_thinning(pegs: int) -> Thinning:
     """The buffers for a game."""
-    queue = aligned(pegs * QUEUE_BLOCKS)
+    queue = aligned(pegs * _QUEUE_BLOCKS)
     queue.fill(0)  # lanes beyond the last arrangement are looked up too
-    return Thinning(aligned(MAX_ROWS + TABLES_A_VECTOR, TABLE), aligned(pegs * TABLES_A_VECTOR, TABLE), queue)
+    row_weights, weights = aligned(MAX_ROWS + TABLES_A_VECTOR, TABLE), aligned(pegs * TABLES_A_VECTOR, TABLE)
+    return Thinning(row_weights, weights, np.empty(STRETCH, np.int64), queue)
 
 
 @inlined
-def least_blacks(size: int, most: int) -> int:
+def _least_blacks(size: int, most: int) -> int:
     """The least sum of blacks over a class of that size, if no part has more than `most` members."""
     full_parts = (size - 1) // most
     return full_parts * size - most * (full_parts * (full_parts + 1) // 2)
@@ -64,10 +70,27 @@ def least_blacks(size: int, most: int) -> int:
 
 @inlined
 def weigh_pegs(
-    tables: Tables, survey: Survey, classes: Classes, bag: int, hits: int, least_sum: int, thinning: Thinning
+    tables: Tables, prices: Integers, survey: Survey, classes: Classes, best: Best, may_tie: bool, thinning: Thinning
+) -> bool:
+    """Brings the weights of the bag at hand up to date, if it is worth thinning. Returns whether it is."""
+    hits, size = class_at(classes, tables.pegs, 0)
+    most = max(1, part_limit(prices, best, classes.bag, hits, may_tie))
+    if most != classes.bag["weighed_for"]:
+        least_sum = _least_blacks(size, most)
+        if not least_sum and not survey.palette["symmetries"]:
+            return False
+        classes.bag["weighed_for"] = most
+        list_class(tables, survey, classes, hits)
+        _set_weights(tables, survey, classes, hits, least_sum, thinning)
+    return True
+
+
+@inlined
+def _set_weights(
+    tables: Tables, survey: Survey, classes: Classes, hits: int, least_sum: int, thinning: Thinning
 ) -> None:
-    """Sets the weights for a listed class. If its least sum is 0, any peg reaches it."""
-    layout, weights = survey.layout, thinning.weights
+    """If the least sum is 0, every peg reaches it."""
+    layout, weights, bag = survey.layout, thinning.weights, signed(classes.bag["number"])
     for position in range(tables.pegs):
         store_tables(weights, position * TABLES_A_VECTOR, zeros() + (0 if least_sum else BYTE_MAX))
     rows, factor = layout["rows"] if least_sum else 0, (BYTE_MAX << _FRACTION) // max(least_sum, 1) + 1
@@ -97,25 +120,54 @@ def _matched(survey: Survey, classes: Classes, hits: int, row: int) -> Lanes:
 
 
 @inlined
+def queued_block(thinning: Thinning, bag: int, place: int) -> Block:
+    """The block that starts at a place in the queue."""
+    return Block(bag, thinning.queue, place // LANES, _QUEUE_BLOCKS)
+
+
+@inlined
 def thin(tables: Tables, survey: Survey, bag: int, start: int, end: int, thinning: Thinning) -> tuple[int, int]:
     """Queues what is not ruled out of a range of blocks, while there is room. Returns the next block and how many."""
     queued, count = 0, signed(tables.bags[unsigned(bag)]["arrangements"])
-    first, is_symmetric = block_of(tables, bag, 0).first, survey.palette["symmetries"] > 0
-    while start < end and queued <= (QUEUE_BLOCKS - 1) * LANES:
-        row, total = first + start * tables.pegs, zeros()
-        for position in range(tables.pegs):
-            weights = look_up(thinning.weights, position * TABLES_A_VECTOR, load(tables.slots, row + position))
-            total = add_to_max(total, weights)
-        lanes = first_bits(count - start * LANES) & (total == BYTE_MAX)
-        if lanes:
-            if is_symmetric:
-                lanes = _from_first_lowest(tables, survey, block_of(tables, bag, start), lanes)
+    while start < end and queued <= STRETCH * LANES:
+        length = min(STRETCH, end - start)
+        blocks = _with_enough_blacks(tables, block_of(tables, bag, start).first, length, thinning)
+        while blocks:
+            number, blocks = lowest_bit(blocks), without_lowest(blocks)
+            block = block_of(tables, bag, start + number)
+            lanes = thinning.passed[unsigned(number)] & first_bits(count - (start + number) * LANES)
+            if survey.palette["symmetries"]:
+                lanes = _from_first_lowest(tables, survey, block, lanes)
             for position in range(tables.pegs):
-                place = position * QUEUE_BLOCKS * LANES + queued
-                append(thinning.queue, place, lanes, load(tables.slots, row + position))
+                place = position * _QUEUE_BLOCKS * LANES + queued
+                append(thinning.queue, place, lanes, load(block.slots, block.first + position))
             queued += count_bits(lanes)
-        start += 1
+        start += length
     return start, queued
+
+
+@inlined
+def _with_enough_blacks(tables: Tables, first_row: int, length: int, thinning: Thinning) -> int:
+    """Sets `passed` for a stretch, four blocks at a time, and returns the set of blocks in which a lane passed."""
+    blocks, pegs, weights, slots = 0, tables.pegs, thinning.weights, tables.slots
+    for number in range(0, length, SPARE_BLOCKS + 1):
+        a = b = c = d = zeros()
+        for position in range(pegs):
+            table, row = position * TABLES_A_VECTOR, first_row + number * pegs + position
+            a = add_to_max(a, look_up(weights, table, load(slots, row)))
+            b = add_to_max(b, look_up(weights, table, load(slots, row + pegs)))
+            c = add_to_max(c, look_up(weights, table, load(slots, row + 2 * pegs)))
+            d = add_to_max(d, look_up(weights, table, load(slots, row + 3 * pegs)))
+        blocks |= _note(thinning, number, a) | _note(thinning, number + 1, b)
+        blocks |= _note(thinning, number + 2, c) | _note(thinning, number + 3, d)
+    return blocks & first_bits(length)
+
+
+@inlined
+def _note(thinning: Thinning, number: int, totals: Lanes) -> int:
+    """Notes which lanes of a block passed, and returns the block as a set if any did."""
+    lanes = thinning.passed[unsigned(number)] = totals == BYTE_MAX
+    return signed(lanes != 0) << number
 
 
 @inner
