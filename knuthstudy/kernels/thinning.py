@@ -62,13 +62,6 @@ def make_thinning(pegs: int) -> Thinning:
 
 
 @inlined
-def _least_blacks(size: int, most: int) -> int:
-    """The least sum of blacks over a class of that size, if no part has more than `most` members."""
-    full_parts = (size - 1) // most
-    return full_parts * size - most * (full_parts * (full_parts + 1) // 2)
-
-
-@inlined
 def weigh_pegs(
     tables: Tables, prices: Integers, survey: Survey, classes: Classes, best: Best, may_tie: bool, thinning: Thinning
 ) -> bool:
@@ -76,26 +69,29 @@ def weigh_pegs(
     hits, size = class_at(classes, tables.pegs, 0)
     most = max(1, part_limit(prices, best, classes.bag, hits, may_tie))
     if most != classes.bag["weighed_for"]:
-        least_sum = _least_blacks(size, most)
-        if not least_sum and not survey.palette["symmetries"]:
+        if size <= most and not survey.palette["symmetries"]:
             return False
         classes.bag["weighed_for"] = most
         list_class(tables, survey, classes, hits)
-        _set_weights(tables, survey, classes, hits, least_sum, thinning)
+        _set_weights(tables, survey, classes, hits, size, most, thinning)
     return True
 
 
 @inlined
 def _set_weights(
-    tables: Tables, survey: Survey, classes: Classes, hits: int, least_sum: int, thinning: Thinning
+    tables: Tables, survey: Survey, classes: Classes, hits: int, size: int, most: int, thinning: Thinning
 ) -> None:
     """If the least sum is 0, every peg reaches it."""
+    full_parts = (size - 1) // most
+    least_sum = full_parts * size - most * (full_parts * (full_parts + 1) // 2)
     layout, weights, bag = survey.layout, thinning.weights, signed(classes.bag["number"])
     for position in range(tables.pegs):
         store_tables(weights, position * TABLES_A_VECTOR, zeros() + (0 if least_sum else BYTE_MAX))
     rows, factor = layout["rows"] if least_sum else 0, (BYTE_MAX << _FRACTION) // max(least_sum, 1) + 1
     for row in range(0, rows, TABLES_A_VECTOR):
-        scaled = least(_matched(survey, classes, hits, row), least_sum) * factor
+        matched = _matched(survey, classes, hits, row)
+        missed = widen(zeros()) + size - matched
+        scaled = least(least(matched, missed * full_parts), least_sum) * factor
         rounded_up = (scaled + ((1 << _FRACTION) - 1)) >> _FRACTION
         store_tables(thinning.row_weights, row, narrow(least(rounded_up, BYTE_MAX)))
     for row in range(rows):
