@@ -66,15 +66,12 @@ class _Cache(NullCache):
         self._function, self._folder = function, Path(FunctionCache(function).cache_path)
 
     def _path(self, arguments: Any, context: Any) -> Path:
-        """NAME.VARIANT.LOGIC.kernel, where the logic is all that the kernel takes in from the package."""
-        homes = [home.removeprefix("knuthstudy.") for home in (self._function.__module__, *_homes(arguments))]
-        modules = imported_by(homes, within=("kernels.",))
+        """NAME.LOGIC.VARIANT.kernel, where the logic is all that the kernel takes in from the package."""
+        homes = sorted({home.removeprefix("knuthstudy.") for home in (self._function.__module__, *_homes(arguments))})
+        modules, name = imported_by(homes, within=("kernels.",)), f"{self._function.__name__}-{digest([], homes)}"
         versions = sys.implementation.cache_tag, numba.__version__, np.__version__
         variant = digest([], arguments, context.codegen().magic_tuple(), numba.config.BOUNDSCHECK, versions)
-        return (
-            self._folder
-            / f"{homes[0]}.{self._function.__name__}.{variant}.{digest(modules, *_constants(modules))}.kernel"
-        )
+        return self._folder / f"{name}.{digest(modules, *_constants(modules))}.{variant}.kernel"
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with suppress(OSError):
@@ -87,9 +84,9 @@ class _Cache(NullCache):
         if cres.library.has_dynamic_globals:  # it holds addresses of this process
             return
         path, content = self._path(sig, cres.target_context), dumps(cres._reduce())
-        name, variant, logic, _ = path.name.rsplit(".", 3)
+        name, logic, *_ = path.name.split(".")
         with suppress(OSError):
-            for other in self._folder.glob(f"{name}.{variant}.*"):
+            for other in self._folder.glob(f"{name}.*"):
                 if logic not in other.name:
                     other.unlink(missing_ok=True)
             draft = path.with_suffix(f".{uuid.uuid4().hex[:8]}")
@@ -138,7 +135,8 @@ def view(function: Callable[..., Any]) -> Any:
 def implements(method: Callable[..., Any], owner: type, inline: bool = False) -> Callable[[Callable[..., Any]], None]:
     """Makes a function what kernels run for `method` when its first argument is a named tuple of that class.
 
-    A kernel that took the function itself as an argument would never be found in the cache.
+    A kernel that took the function itself as an argument would never be found in the cache. `inline` acts as
+    `inlined` does.
     """
 
     def register(function: Callable[..., Any]) -> None:

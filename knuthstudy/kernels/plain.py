@@ -8,7 +8,7 @@ from knuthstudy.kernels.bits import is_raised
 from knuthstudy.kernels.compiling import implements
 from knuthstudy.kernels.grow import choose
 from knuthstudy.kernels.pools import Pool, Turns, code_at, copies_in_bag
-from knuthstudy.kernels.pricing import BEST, UNLIMITED, Best, Pricing, Share, Tally, beats, cost_of, rank_of, slice_of
+from knuthstudy.kernels.pricing import BEST, UNLIMITED, Best, Pricing, Share, Tally, beats, cost_of, in_share, rank_of
 from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Tables
 
 
@@ -33,10 +33,11 @@ def _choose(plain: Plain, tables: Tables, pool: Pool, _turns: Turns, _depth: int
     best = plain.best
     best["cost"], best["rank"], best["weighed"] = plain.share.cost, plain.share.rank, 0
     for source in range(len(pool) if plain.pool_only else len(tables.bags)):  # one member, or all of a bag
+        if not in_share(plain.share, source):
+            continue
         bag = pool[source]["bag"] if plain.pool_only else source
         copies = copies_in_bag(tables, bag)
-        start, end = slice_of(plain.share, source, 1 if plain.pool_only else tables.bags[bag]["arrangements"])
-        for number in range(start, end):
+        for number in range(1 if plain.pool_only else tables.bags[bag]["arrangements"]):
             if is_raised(plain.stop):
                 return
             probe = pool[source]["code"] if plain.pool_only else code_at(tables, bag, number)

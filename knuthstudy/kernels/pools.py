@@ -33,8 +33,6 @@ def turns_of(tables: Tables, history: History, room: int = 0) -> Turns:
 
 def pool_size(tables: Tables, history: History) -> int:
     """The number of codes that fit the history."""
-    if any(tables.reply_numbers[reply.blacks, sum(reply)] > tables.win for _, reply in history):
-        return 0
     return _gather(tables, turns_of(tables, history), np.empty(0, MEMBER))
 
 
@@ -104,6 +102,8 @@ def reply_of(tables: Tables, member: np.void, probe: int, probe_copies: Copies) 
 def _gather(tables: Tables, turns: Turns, pool: Pool) -> int:
     """Counts the codes that fit the turns, and writes as many as the pool has room for."""
     for turn in turns:
+        if turn["reply"] > tables.win:  # the rules have no such reply
+            return 0
         words = turn["copy_bits"]
         words[0], words[1], words[2] = copies_in_code(turn["probe"], tables.pegs, tables.max_copies)
     size = 0

@@ -86,9 +86,9 @@ def beats(best: Best, cost: int, rank: int) -> bool:
 
 
 @inlined
-def slice_of(share: Share, bag: int, count: int) -> tuple[int, int]:
-    """The share's range among so many things of a bag: all or none, since starting a bag takes a walk of the pool."""
-    return 0, count if bag % share.total == share.number else 0
+def in_share(share: Share, number: int) -> bool:
+    """Whether the share has this bag, or member. Bags are not cut up, since starting one takes a walk of the pool."""
+    return share.total == 1 or number % share.total == share.number
 
 
 @inlined

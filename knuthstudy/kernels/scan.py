@@ -40,8 +40,8 @@ from knuthstudy.kernels.pricing import (
     Tally,
     beats,
     cost_of,
+    in_share,
     rank_of,
-    slice_of,
 )
 from knuthstudy.kernels.survey import Palette, Survey, make_survey, take_survey
 from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Tables, copy_rows
@@ -83,6 +83,7 @@ def keep(keeper: Keeper, tables: Tables, scan: Scan, cost: int, rank: int) -> No
 
 @implements(keep, Share)
 def _keep_best(_keeper: Share, _tables: Tables, scan: Scan, cost: int, rank: int) -> None:
+    """All that is wanted of a share is its best probe."""
     set_best(scan.best, scan.pricing.prices, scan.survey.layout["size"], cost, rank)
 
 
@@ -174,8 +175,10 @@ def _weigh_bags(tables: Tables, scan: Scan, keeper: Keeper, start: int, lanes: M
         while lanes & (winning | tying) and best["rank"] == rank:
             lane = lowest_bit(lanes & (winning | tying))
             lanes &= ~first_bits(lane + 1)
-            start_bag(tables.pegs, scan.pricing, layout, start + lane, scan.classes)
-            weigh_bag(tables, scan, keeper, start + lane, has_bit(with_members, lane), may_tie, has_bit(winning, lane))
+            if in_share(scan.share, start + lane):
+                has_members, may_win = has_bit(with_members, lane), has_bit(winning, lane)
+                start_bag(tables.pegs, scan.pricing, layout, start + lane, scan.classes)
+                weigh_bag(tables, scan, keeper, start + lane, has_members, may_tie, may_win)
         if best["rank"] == rank:
             return
         may_tie = True  # the new best may be a higher code than the old
@@ -199,7 +202,7 @@ def weigh_bag(
     If neither kind of tie is left, the limit is one below the best cost; and without `may_win` the bag is finished.
     """
     best, palette, count = scan.best, scan.survey.palette, signed(tables.bags[unsigned(bag)]["arrangements"])
-    start, end = slice_of(scan.share, bag, (count + LANES - 1) // LANES)
+    start, end = 0, (count + LANES - 1) // LANES
     pairs = count * (class_at(scan.classes, tables.pegs, 0)[1] + OVERHEAD)
     is_large = pairs >= WORTH_THINNING or palette["symmetries"] > 0
     to_thin, queued, done = is_large, 0, 0  # queued arrangements come before block `start`

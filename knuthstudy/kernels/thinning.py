@@ -3,6 +3,10 @@
 Besides symmetry, this uses a bound that takes the same time in a pool of any size. If no part may exceed m, at
 most m members of a class score no black, m more score one, and so on. So the blacks of the whole class have a least
 sum, and that sum is also a sum over the probe's pegs, of the members that each peg matches.
+
+A peg that nearly all members match lifts their blacks together, and parts them little. So count blacks from that
+level up, and charge k for each step below it, where k is the most blacks in the least sum. The least sum stays, since
+no step below is cheaper than any that it uses. The peg now adds only k for each member that it misses.
 """
 
 from typing import NamedTuple
@@ -45,7 +49,7 @@ _FRACTION = 22  # bits after the point, in the factor that scales the least sum 
 
 
 class Thinning(NamedTuple):
-    """A peg's weight is the blacks that it scores in the largest class, in 255ths of their least sum, rounded up."""
+    """A peg's weight is what it adds to the largest class's sum, in 255ths of the least sum, rounded up."""
 
     row_weights: Bytes  # [row, entry]
     weights: Bytes  # [position * 4, slot]

@@ -20,9 +20,23 @@ def names(row):
     return "-".join(list(row.values())[:6])
 
 
-@pytest.mark.parametrize("row", reference_rows("trees.csv"), ids=names)
-def test_reference_tree(row):
+@pytest.fixture(autouse=True)
+def scan_small_games_too(monkeypatch):
+    """Leaves the plain counter to `no_shortcuts`."""
+    monkeypatch.setattr("knuthstudy.solver.tasks.PLAIN_GAME", 0)
+
+
+def reference_trees():
+    for row in reference_rows("trees.csv"):
+        is_large = len(row["symbols"]) ** int(row["pegs"]) > 20_000
+        yield pytest.param(row, False, id=f"scan-{names(row)}")
+        yield pytest.param(row, True, id=f"plain-{names(row)}", marks=[pytest.mark.slow] if is_large else [])
+
+
+@pytest.mark.parametrize(("row", "plain"), list(reference_trees()))
+def test_reference_tree(row, plain):
     tree = knuthstudy.build(
+        no_shortcuts=plain,
         pegs=int(row["pegs"]),
         symbols=row["symbols"],
         no_repeats=row["repeats"] == "false",
@@ -65,13 +79,15 @@ def test_random_game_equals_naive_tree(strategy, repeats, pool_only, seed):
     pegs, symbols = random_game(chance, repeats, 360)
     first = chance.choice(naive.all_codes(pegs, symbols, repeats)) if seed % 2 else None
     settings = {"strategy": strategy, "pool_only": pool_only, "first": first}
-    tree = knuthstudy.build(pegs=pegs, symbols=symbols, no_repeats=not repeats, **settings)
-    assert tree.frame.rows() == naive.rows(pegs, symbols, repeats, **settings)
+    expected = naive.rows(pegs, symbols, repeats, **settings)
+    for plain in (False, True):
+        tree = knuthstudy.build(pegs=pegs, symbols=symbols, no_repeats=not repeats, no_shortcuts=plain, **settings)
+        assert tree.frame.rows() == expected
 
 
 @pytest.mark.parametrize(
     ("pegs", "colors", "repeats"),
-    [(3, 17, True), (2, 35, True), (4, 9, True), (7, 3, True), (10, 2, True), (6, 7, False), (3, 18, False)],
+    [(3, 16, True), (2, 35, True), (4, 8, True), (7, 3, True), (10, 2, True), (6, 7, False), (3, 17, False)],
 )
 @pytest.mark.parametrize("strategy", ONE_STEP)
 def test_shortcuts_never_change_the_tree(strategy, pegs, colors, repeats):
@@ -83,12 +99,25 @@ def test_shortcuts_never_change_the_tree(strategy, pegs, colors, repeats):
     assert fast.frame.equals(knuthstudy.build(pegs, colors, no_shortcuts=True, **settings).frame)
 
 
-def test_every_candidate_is_evaluated_or_excluded():
-    fast, plain = knuthstudy.build(), knuthstudy.build(no_shortcuts=True)
-    candidates = len(fast.frame) * 1296
-    assert (plain.effort["probes_evaluated"], plain.effort["probes_excluded"]) == (candidates, 0)
-    assert fast.effort["probes_evaluated"] + fast.effort["probes_excluded"] == candidates
-    assert fast.effort["probes_evaluated"] < candidates / 20
+@pytest.mark.parametrize("pool_only", [False, True])
+def test_the_plain_counter_counts_every_candidate(pool_only):
+    tree = knuthstudy.build(no_shortcuts=True, pool_only=pool_only)
+    candidates = tree.frame["pool_size"].sum() if pool_only else len(tree.frame) * 1296
+    assert (tree.effort["probes_evaluated"], tree.effort["probes_excluded"]) == (candidates, 0)
+
+
+@pytest.mark.parametrize(
+    ("pegs", "colors", "settings", "counted"),
+    [
+        (4, 6, {}, 15_889),
+        (5, 8, {"strategy": "entropy"}, 5_140_737),
+        (8, 3, {}, 2_870_216),
+        (7, 7, {"no_repeats": True}, 471_756),
+    ],
+)
+def test_the_scan_s_signature(pegs, colors, settings, counted):
+    """The candidates counted are the same on any processor. A bound that is lost or gained shows here."""
+    assert knuthstudy.build(pegs, colors, **settings).effort["probes_evaluated"] == counted
 
 
 @pytest.mark.parametrize(("first", "total", "worst"), [("1122", 5801, 5), ("1221", 5793, 5), ("2112", None, 6)])
