@@ -28,8 +28,12 @@ def sieve(
         if size <= most or size > BYTE_MAX:
             break
         list_class(tables, survey, classes, hits)
-        a, b, c, d, four = count_few(survey, classes, counts, hits, 0, 0, survey.layout["words"])
-        lanes &= greatest(greatest(greatest(a, b), greatest(c, d)), four) <= most
+        if hits < QUAD:  # the same call, but compiled without the fifth part
+            a, b, c, d, _ = count_few(survey, classes, counts, hits, 0, 0, survey.layout["words"])
+        else:
+            a, b, c, d, four = count_few(survey, classes, counts, hits, 0, 0, survey.layout["words"])
+            a = greatest(a, four)
+        lanes &= greatest(greatest(a, b), greatest(c, d)) <= most
         if not lanes:
             break
     return lanes

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from llvmlite import ir
 from numba import boolean, int64, uint64
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -24,6 +25,11 @@ def _operation(emit: Callable[[Any, Any], Any]) -> Any:
 count_bits = _operation(lambda builder, bits: builder.ctpop(bits))
 lowest_bit = _operation(lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
 without_lowest = _operation(lambda builder, bits: builder.and_(bits, builder.sub(bits, bits.type(1))))
+
+# The same set. Empty assembly hides its source from LLVM, which without AVX-512 may carry a mask about bit by bit.
+opaque = _operation(
+    lambda builder, bits: builder.asm(ir.FunctionType(bits.type, [bits.type]), "", "=r,0", [bits], False)
+)
 
 
 def _first_bits(builder: Any, count: Any) -> Any:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knuthstudy.kernels.bits import count_bits, first_bits, lowest_bit, signed, unsigned, without_lowest
+from knuthstudy.kernels.bits import count_bits, first_bits, lowest_bit, opaque, signed, unsigned, without_lowest
 from knuthstudy.kernels.classes import WORDS_A_BYTE, Classes, class_at, list_class, part_limit
 from knuthstudy.kernels.compiling import inlined, inner
 from knuthstudy.kernels.counting import Block, block_of, entries_of, next_group, probe_in
@@ -166,7 +166,7 @@ def _with_enough_blacks(tables: Tables, first_row: int, length: int, thinning: T
 @inlined
 def _note(thinning: Thinning, number: int, totals: Lanes) -> int:
     """Notes which lanes of a block passed, and returns the block as a set if any did."""
-    lanes = thinning.passed[unsigned(number)] = totals == BYTE_MAX
+    lanes = thinning.passed[unsigned(number)] = opaque(totals == BYTE_MAX)
     return signed(lanes != 0) << number
 
 
