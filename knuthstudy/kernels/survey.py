@@ -45,6 +45,8 @@ LAYOUT = np.dtype(
         ("varying", np.int64),  # the number of positions on which members differ
         ("settled_bits", np.int64),  # the other positions, as a mask for packed codes
         ("some_member", np.int64),
+        ("twin_count", np.int64),
+        ("twins", np.uint8, (MAX_PEGS, 2)),  # pairs of positions whose pegs can be swapped at no cost
         ("ways", np.int64, CLASSES),  # the most parts that blacks can cut each class into
         ("row_positions", np.uint8, MAX_ROWS),
         ("row_colors", np.uint8, MAX_ROWS),  # the table colour of each row's first entry
@@ -96,6 +98,7 @@ def take_survey(tables: Tables, survey: Survey, pool: Pool, turns: Turns, depth:
         palette["symmetries"] = count if count > 1 or count_bits(palette["unplayed"]) > 1 else 0
     _choose_palette(tables, palette)
     _choose_layout(tables, palette["lowest_color"], pool, members_done, layout)
+    _list_twins(tables, turns, depth, members_done, layout)
     _mark_matches(tables, palette, layout, pool, survey.matches)
     _list_runs(tables, survey, pool)
 
@@ -149,6 +152,27 @@ def _choose_layout(tables: Tables, lowest_color: int, pool: Pool, members_done: 
         layout["ways"][hits] = min(hits, varying) + 1
     # With every peg a hit, all but one cannot be black. All of them can only for a member.
     layout["ways"][tables.pegs] = max(1, min(varying + 1, tables.pegs - members_done))
+
+
+@inlined
+def _list_twins(tables: Tables, turns: Turns, depth: int, members_done: bool, layout: Layout) -> None:
+    """Pairs each position with the nearest twin before it.
+
+    Positions that every probe so far treated alike are twins, by symmetry. So are settled ones, since swapping two
+    such pegs moves all members' blacks alike. That can make an outsider of a member, so members must be done.
+    """
+    count, pegs, settled = 0, tables.pegs, layout["settled_bits"] if members_done else 0
+    for later in range(1, pegs):
+        for earlier in range(later - 1, -1, -1):
+            differences = 0
+            for turn in range(depth):
+                probe = turns[turn]["probe"]
+                differences |= color_at(probe, earlier, pegs) ^ color_at(probe, later, pegs)
+            are_settled = color_at(settled, earlier, pegs) & color_at(settled, later, pegs)
+            if (are_settled or not differences) and has_bit(tables.movable, earlier) and has_bit(tables.movable, later):
+                layout["twins"][count, 0], layout["twins"][count, 1], count = earlier, later, count + 1
+                break
+    layout["twin_count"] = count
 
 
 @inlined

@@ -44,6 +44,7 @@ class Tables(NamedTuple):
     max_copies: int
     probe_count: int
     renamable: int  # the set of colours that the rules treat alike
+    movable: int  # ... and of positions
     win: int  # the number of the winning reply, which is the last
     replies: Bytes  # [number]: its blacks and whites
     reply_numbers: Bytes  # [blacks, hits]
@@ -77,6 +78,7 @@ def make_tables(rules: Rules) -> Tables:
         max_copies=max_copies,
         probe_count=rules.probe_count,
         renamable=sum(1 << color for color in rules.interchangeable.colors),
+        movable=sum(1 << position for position in rules.interchangeable.positions),
         win=rules.replies.index(rules.win),
         replies=np.array(rules.replies, np.uint8),
         reply_numbers=np.array(rules.reply_numbers, np.uint8),

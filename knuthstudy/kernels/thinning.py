@@ -1,10 +1,10 @@
 """Step 4 of the scan: thinning a bag's arrangements, and packing the rest into full blocks.
 
-Besides symmetry, this uses a bound that takes the same time in a pool of any size. If no part may exceed m, at
+Besides symmetry and twins, this uses a bound that takes the same time in a pool of any size. If no part may exceed m, at
 most m members of a class score no black, m more score one, and so on. So the blacks of the whole class have a least
 sum, and that sum is also a sum over the probe's pegs, of the members that each peg matches.
 
-A peg that nearly all members match lifts their blacks together, and parts them little. So count blacks from that
+A peg that nearly all members match lifts their blacks together, and hardly separates them. So count blacks from that
 level up, and charge k for each step below it, where k is the most blacks in the least sum. The least sum stays, since
 no step below is cheaper than any that it uses. The peg now adds only k for each member that it misses.
 """
@@ -39,7 +39,7 @@ from knuthstudy.kernels.lanes import (
     zeros,
 )
 from knuthstudy.kernels.pricing import Best
-from knuthstudy.kernels.survey import MAX_ROWS, Survey
+from knuthstudy.kernels.survey import MAX_ROWS, Layout, Survey
 from knuthstudy.kernels.symmetry import lowering_prefix
 from knuthstudy.kernels.tables import SPARE_BLOCKS, Bytes, Integers, Tables
 
@@ -73,7 +73,7 @@ def weigh_pegs(
     hits, size = class_at(classes, tables.pegs, 0)
     most = max(1, part_limit(prices, best, classes.bag, hits, may_tie))
     if most != classes.bag["weighed_for"]:
-        if size <= most and not survey.palette["symmetries"]:
+        if size <= most and not (survey.palette["symmetries"] or survey.layout["twin_count"]):
             return False
         classes.bag["weighed_for"] = most
         list_class(tables, survey, classes, hits)
@@ -136,6 +136,9 @@ def thin(tables: Tables, survey: Survey, bag: int, start: int, end: int, thinnin
             number, blocks = lowest_bit(blocks), without_lowest(blocks)
             block = block_of(tables, bag, start + number)
             lanes = thinning.passed[unsigned(number)] & first_bits(count - (start + number) * LANES)
+            lanes &= _twins_in_order(survey.layout, block)
+            if not lanes:
+                continue
             if survey.palette["symmetries"]:
                 lanes = _from_first_lowest(tables, survey, block, lanes)
             for position in range(tables.pegs):
@@ -168,6 +171,16 @@ def _note(thinning: Thinning, number: int, totals: Lanes) -> int:
     """Notes which lanes of a block passed, and returns the block as a set if any did."""
     lanes = thinning.passed[unsigned(number)] = opaque(totals == BYTE_MAX)
     return signed(lanes != 0) << number
+
+
+@inlined
+def _twins_in_order(layout: Layout, block: Block) -> Mask:
+    """The lanes that no swap of twin positions makes lower."""
+    lanes = -1
+    for number in range(layout["twin_count"]):
+        earlier, later = layout["twins"][number, 0], layout["twins"][number, 1]
+        lanes &= opaque(load(block.slots, block.first + earlier) <= load(block.slots, block.first + later))
+    return lanes
 
 
 @inner

@@ -109,10 +109,10 @@ def test_the_plain_counter_counts_every_candidate(pool_only):
 @pytest.mark.parametrize(
     ("pegs", "colors", "settings", "counted"),
     [
-        (4, 6, {}, 15_889),
-        (5, 8, {"strategy": "entropy"}, 5_140_737),
-        (8, 3, {}, 2_870_216),
-        (7, 7, {"no_repeats": True}, 471_756),
+        (4, 6, {}, 15_873),
+        (5, 8, {"strategy": "entropy"}, 5_132_253),
+        (8, 3, {}, 2_258_518),
+        (7, 7, {"no_repeats": True}, 432_501),
     ],
 )
 def test_the_scan_s_signature(pegs, colors, settings, counted):
