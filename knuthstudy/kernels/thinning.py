@@ -1,6 +1,6 @@
 """Step 4 of the scan: thinning a bag's arrangements, and packing the rest into full blocks.
 
-Besides symmetry and twins, this uses a bound that takes the same time in a pool of any size. If no part may exceed m, at
+Besides symmetry and twins, this uses a bound whose time does not grow with the pool. If no part may exceed m, at
 most m members of a class score no black, m more score one, and so on. So the blacks of the whole class have a least
 sum, and that sum is also a sum over the probe's pegs, of the members that each peg matches.
 

@@ -11,12 +11,12 @@ PEG_MASK = (1 << PEG_BITS) - 1
 
 def pack(code: Code) -> int:
     """The code's integer."""
-    return sum(int(color) << PEG_BITS * place for place, color in enumerate(reversed(code)))
+    return sum(int(color) << (PEG_BITS * place) for place, color in enumerate(reversed(code)))
 
 
 def unpack(packed: int, pegs: int) -> Code:
     """The code of an integer."""
-    return tuple(int(packed) >> PEG_BITS * place & PEG_MASK for place in reversed(range(pegs)))
+    return tuple((int(packed) >> (PEG_BITS * place)) & PEG_MASK for place in reversed(range(pegs)))
 
 
 def pack_all(codes: NDArray[np.uint8]) -> NDArray[np.int64]:
@@ -29,7 +29,7 @@ def pack_all(codes: NDArray[np.uint8]) -> NDArray[np.int64]:
 
 def unpack_all(packed: NDArray[np.int64], pegs: int) -> NDArray[np.uint8]:
     """The colours of many codes, one row per position."""
-    return np.stack([(packed >> PEG_BITS * place).astype(np.uint8) & PEG_MASK for place in reversed(range(pegs))])
+    return np.stack([(packed >> (PEG_BITS * place)).astype(np.uint8) & PEG_MASK for place in reversed(range(pegs))])
 
 
 def texts_of(packed: NDArray[np.int64], rules: Rules) -> list[str]:
