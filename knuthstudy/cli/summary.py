@@ -34,11 +34,10 @@ def print_summary(tree: "Tree", file: Path, config: Path | None = None, as_json:
 
 
 def _outcome(row: dict[str, Any]) -> str:
-    """A first probe's total. Only one that meets its bound is given as a plain number."""
-    total, bound = row["total"], row["lower_bound"]
-    if total is None:
-        return f"at least {bound:,}"
-    return f"{total:,}" if total <= bound else f"between {bound:,} and {total:,}"
+    """A first probe's total, or else its bound."""
+    if row["total"] is not None:
+        return f"{row['total']:,}"
+    return "none within the cap" if row["lower_bound"] is None else f"at least {row['lower_bound']:,}"
 
 
 def _print_histogram(histogram: list[int]) -> None:

@@ -14,7 +14,7 @@ from knuthstudy.kernels.compiling import implements, inlined, inner
 from knuthstudy.kernels.pools import Pool, Turns, copies_in_code, reply_of
 from knuthstudy.kernels.pricing import OUTSIDER, UNLIMITED, WHOLE, Tally, pricing_of, probe_of
 from knuthstudy.kernels.scan import Scan, find_best, keep, make_scan, scan_bags
-from knuthstudy.kernels.symmetry import SYMMETRY, Symmetries, find_symmetries, lowering_prefix
+from knuthstudy.kernels.symmetry import SYMMETRY, Symmetries, lowering_prefix
 from knuthstudy.kernels.tables import Bytes, Integers, Tables
 
 _ENTRY = np.dtype([("cost", np.int64), ("rank", np.int64), ("cut", np.uint64)])  # `cut` is a hash of the parts
@@ -28,7 +28,7 @@ class Shortlister(NamedTuple):
     by_parts: Scan
     entries: NDArray[np.void]  # the best first
     listed: Integers  # one number: how many entries there are
-    symmetries: Symmetries
+    no_symmetries: Symmetries
 
 
 class _Keeper(NamedTuple):
@@ -46,8 +46,7 @@ def make_shortlister(
     """Buffers for lists of up to `width` probes, for pools up to the size in a game of that many secrets."""
     scan = make_scan(tables, size, pricing_of("entropy", secret_count, size), pool_only, WHOLE, stop)
     by_parts = scan._replace(pricing=pricing_of("most-parts", secret_count, size))
-    symmetries = np.empty(len(tables.reorderings), SYMMETRY)
-    return Shortlister(scan, by_parts, np.empty(width, _ENTRY), np.zeros(1, np.int64), symmetries)
+    return Shortlister(scan, by_parts, np.empty(width, _ENTRY), np.zeros(1, np.int64), np.empty(0, SYMMETRY))
 
 
 @inlined
@@ -65,13 +64,20 @@ def most_parts(lister: Shortlister, tables: Tables, pool: Pool, turns: Turns, de
 
 @inner
 def _best_rank(lister: Shortlister, scan: Scan, tables: Tables, pool: Pool, turns: Turns, depth: int) -> int:
-    find_best(tables, scan, _Keeper(pool, lister.entries[:0], lister.listed, lister.symmetries), pool, turns, depth)
+    find_best(tables, scan, _Keeper(pool, lister.entries[:0], lister.listed, lister.no_symmetries), pool, turns, depth)
     return scan.best["rank"]
 
 
 @inner
 def shortlist(
-    lister: Shortlister, tables: Tables, pool: Pool, turns: Turns, depth: int, largest: int, probes: Integers
+    lister: Shortlister,
+    tables: Tables,
+    pool: Pool,
+    turns: Turns,
+    depth: int,
+    symmetries: Symmetries,
+    largest: int,
+    probes: Integers,
 ) -> int:
     """Fills `probes` with the best by entropy, in order, and returns how many there are.
 
@@ -85,8 +91,7 @@ def shortlist(
         False,
         0,
     )
-    count = find_symmetries(tables.reorderings, tables.renamable, turns, depth, lister.symmetries)
-    keeper = _Keeper(pool, lister.entries[: len(probes)], lister.listed, lister.symmetries[:count])
+    keeper = _Keeper(pool, lister.entries[: len(probes)], lister.listed, symmetries)
     scan_bags(tables, scan, keeper, pool, turns, depth)
     for place in range(lister.listed[0]):
         probes[place] = probe_of(lister.entries[place]["rank"])

@@ -62,7 +62,7 @@ def build_tree(
         run = replace(run, jobs=1)
     threads = 1 if run.scheduler else thread_count(run)
     advice = "Use fewer pegs or colours" + (f", or lower {setting('jobs')}." if threads > 1 else ".")
-    require_memory(memory_needed(rules, strategy, threads), f"Building {rules}", advice, threads)
+    require_memory(tree_memory(rules), f"Building {rules}", advice, threads)
     if strategy.name in EXACT:
         from knuthstudy.solver.exact import build_exact
 
@@ -78,12 +78,7 @@ def build_tree(
     return Tree.from_nodes(rules, strategy, pieces, effort, Origin(SEARCH_VERSION))
 
 
-def memory_needed(rules: Rules, strategy: Strategy, workers: int) -> int:
-    """The bytes that a build takes, beyond the libraries. A one-step search's first pools may take more."""
+def tree_memory(rules: Rules) -> int:
+    """The bytes that it takes to hold a tree and write it. The search may take more."""
     codes = rules.secret_count
-    needed = WRITER_BYTES + min(BATCH_BYTES_PER_CODE * codes, MOST_BATCH_BYTES) + TREE_BYTES_PER_CODE * codes
-    if strategy.name in EXACT:
-        from knuthstudy.solver import exact
-
-        needed += exact.memory_needed(rules, strategy, workers)
-    return needed
+    return WRITER_BYTES + min(BATCH_BYTES_PER_CODE * codes, MOST_BATCH_BYTES) + TREE_BYTES_PER_CODE * codes

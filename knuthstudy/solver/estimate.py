@@ -23,8 +23,9 @@ from knuthstudy.rules.game import History, Rules, Turn
 from knuthstudy.rules.nodes import NODE, Nodes
 from knuthstudy.rules.packing import pack, unpack
 from knuthstudy.rules.strategy import EXACT, Strategy
-from knuthstudy.solver.backends import thread_count, usable_cores, workers_for
-from knuthstudy.solver.build import BuildKeywords, memory_needed, settings_of
+from knuthstudy.solver.backends import usable_cores, workers_for
+from knuthstudy.solver.build import BuildKeywords, settings_of, tree_memory
+from knuthstudy.solver.exact_tasks import ExactJob
 from knuthstudy.solver.run import Run
 from knuthstudy.solver.splitting import LEAST_GRAIN, memory_of_tasks
 from knuthstudy.solver.tasks import Job, Result, Task, opening_script, run_task, tables_of
@@ -62,7 +63,9 @@ def estimate_build(rules: Rules, strategy: Strategy, run: Run) -> Estimate:
         loaded = psutil.Process().memory_info().rss
         search_seconds = rules.secret_count * fmean(sampler.samples())
     file_seconds, file_bytes = _file_figures(rules, sampler.subtrees)
-    memory = memory_needed(rules, strategy, thread_count(run))
+    memory = tree_memory(rules)
+    if is_exact and is_local:
+        memory += ExactJob(rules, strategy, run.shortcuts, (), rules.secret_count).memory_needed(count)
     first_pools = [size for _, size in sampler.steps[()].parts] if is_local and not is_exact else []
     memory = max(memory, memory_of_tasks(first_pools, count))
     try:

@@ -131,8 +131,8 @@ def test_an_exact_search_shows_its_bounds_and_no_share(monkeypatch, limit, endin
 
 
 def test_each_first_probe_has_its_total_or_its_bound(knuth_tree, capsys):
-    rows = [("1123", 5625, 5625), ("1234", 5700, 5600), ("1111", None, 5900)]
+    rows = [("1123", 5625, 5625), ("1234", None, None), ("1111", None, 5900)]
     knuth_tree.effort["first_probes"] = [dict(zip(("probe", "total", "lower_bound"), row, strict=True)) for row in rows]
     print_summary(knuth_tree, Path("tree.parquet"))
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert {"1123 5,625", "1234 between 5,600 and 5,700", "1111 at least 5,900"} <= set(lines)
+    assert {"1123 5,625", "1234 none within the cap", "1111 at least 5,900"} <= set(lines)

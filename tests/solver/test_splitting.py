@@ -46,7 +46,7 @@ def test_a_history_may_be_longer_than_any_tree_is_deep(strategy):
 
 
 def test_two_codes_need_no_table_to_be_optimal(monkeypatch):
-    monkeypatch.setattr("knuthstudy.solver.exact.LARGEST_TABLE", 0)
+    monkeypatch.delattr("knuthstudy.solver.exact.ExactJob")
     turns = [f"{symbol * 2}=0" for symbol in SYMBOLS[:33]] + ["YY=1,0"]
     assert knuthstudy.next_probe(turns, pegs=2, colors=35, strategy="optimal").probe == "YZ"
 

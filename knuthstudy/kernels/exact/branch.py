@@ -1,127 +1,223 @@
-"""The recursion of the exact search."""
+"""Branch and bound: a probe's total is the pool's size plus the totals of its parts."""
 
+import math
 from typing import Any
 
-import numpy as np
-
-from knuthstudy.kernels.bits import is_raised, signed
-from knuthstudy.kernels.compiling import inlined, inner, kernel
-from knuthstudy.kernels.exact.memo import remember
-from knuthstudy.kernels.exact.parts import (
-    enter_part,
-    key_of,
-    part_budget,
-    raise_bounds,
-    settle,
-    split,
-    turn_to_next_part,
+from knuthstudy.kernels.bits import lowest_bit, unsigned, without_lowest
+from knuthstudy.kernels.compiling import inlined, inner, view
+from knuthstudy.kernels.exact.bounds import capacity, counting_bound, ease_of, expected_total, member_bound
+from knuthstudy.kernels.exact.memo import Key, recall, remember
+from knuthstudy.kernels.exact.parts import enter_part, lay_out, split
+from knuthstudy.kernels.exact.search import (
+    IMPOSSIBLE,
+    NO_PROBE,
+    UNLIMITED,
+    Frame,
+    Search,
+    best_merit,
+    extend_key,
+    is_stopped,
+    list_probes,
+    list_symmetries,
+    next_probe,
+    pool_at,
 )
-from knuthstudy.kernels.exact.race import Race, budget_for, draw_tickets, enter, entry_of
-from knuthstudy.kernels.exact.search import IMPOSSIBLE, NO_PROBE, Frame, Indexes, Search, list_probes, next_probe
-from knuthstudy.kernels.tables import Integers, Tables
+from knuthstudy.kernels.lanes import LANES
+from knuthstudy.kernels.tables import Tables
+
+FEW = 5  # up to here, its members bound a part more cheaply than its bags do
+_ease_of, _expected_total = inlined(ease_of), inlined(expected_total)
 
 
 @inner
-def least_total(source: Any, tables: Tables, search: Search, level: int, pool: Indexes, race: Race) -> int:
-    """The least total of the probes that this worker tries, if that wins the race; else a bound that shows it."""
-    frame, low = search.frames[level], IMPOSSIBLE
-    if is_raised(search.stop):
-        return low
-    list_probes(source, tables, search, level, pool)
-    frame["ticket"], frame["best"] = -1, entry_of(IMPOSSIBLE, 0)
-    while _draw_probe(source, tables, search, level, pool, race):
-        probe, ticket = search.turns[search.depth + level]["probe"], frame["ticket"]
-        total = split(tables, search, level, pool, probe, budget_for(race, ticket))
-        total = raise_bounds(tables, search, level, total, budget_for(race, ticket))
-        while total < budget_for(race, ticket) and turn_to_next_part(frame) and not is_raised(search.stop):
-            part, shortfall = frame["parts"][frame["current"]], budget_for(race, ticket) - total
-            budget = part_budget(frame["parts"], frame["current"], frame["open"], shortfall, search.exhaustive)
-            below = enter_part(search, level, part)
-            found = least_total(source, tables, search, level + 1, below, _solo(search, level + 1, budget))
-            _record(search, level + 1, below, found, found < budget)
-            total += settle(part, found, found < budget)
-        if total < budget_for(race, ticket):
-            frame["best"], frame["probe"] = entry_of(total, ticket), probe
-            enter(race, frame["best"])
-        low = min(low, total)
-    low = min(low, frame["untried_low"])
-    return low if low <= len(pool) * frame["guesses"] else IMPOSSIBLE
+def least_total(source: Any, tables: Tables, search: Search, level: int, budget: int) -> int:
+    """The level's least total if that is under the budget, and else a bound that reaches the budget.
+
+    The first probe with that total is left in the frame. A stopped search returns its best so far. The recursion
+    is all in this function, since Numba can cache no other kind.
+    """
+    frame, below = search.frames[level], search.frames[level + 1]
+    _start(source, tables, search, level, budget)
+    while True:
+        # 1. Take the likeliest probe that is left, and bound its parts in ways that need no search.
+        probe = _draw(source, tables, search, level, budget)
+        if probe == NO_PROBE:
+            break
+        total, waiting = _examine_parts(source, tables, search, level, split(tables, search, level, probe), budget), 0
+        # 2. Ask each open part in turn for its share of the shortfall. Any true bounds may be added.
+        while total < budget and frame["open"] and not is_stopped(search):
+            waiting = waiting or frame["open"]
+            reply = _smallest(frame, waiting)
+            asked = frame["parts"][reply]["low"] + _share(search, frame, reply, waiting, budget - total)
+            waiting &= ~(1 << reply)
+            enter_part(search, level, reply)
+            # What all probes cannot do, a few of them cannot. Only the search of our own width gives the total.
+            below["width"] = UNLIMITED if search.screens else frame["width"]
+            while True:
+                low, is_exact = _recall(source, tables, search, level + 1)
+                if low < asked and not is_exact:
+                    below["low"] = max(low, below["low"])
+                    low = least_total(source, tables, search, level + 1, asked)
+                    is_exact = low < asked
+                    _remember(source, tables, search, level + 1, low, is_exact)
+                if low >= asked or below["width"] == frame["width"]:
+                    break
+                below["width"], below["low"] = frame["width"], low
+            if not is_stopped(search):
+                total += _raise_part(frame, reply, low, is_exact and below["width"] == frame["width"])
+        if is_stopped(search):
+            break
+        # 3. A probe that is still under the budget has no open part, so this is its total.
+        if total < budget:
+            budget, frame["best_probe"] = total, probe
+        search.progress["tried"] += level == 0
+    return max(budget, frame["low"])
 
 
 @inlined
-def _draw_probe(source: Any, tables: Tables, search: Search, level: int, pool: Indexes, race: Race) -> bool:
-    """Draws a ticket and plays its probe, passing over those of other workers. False if no probe is left."""
-    frame, drawn = search.frames[level], draw_tickets(race, 1)
-    while frame["ticket"] < drawn:
-        frame["ticket"] += 1
-        probe = next_probe(source, tables, search, level, pool, budget_for(race, frame["ticket"]))
-        if probe == NO_PROBE or is_raised(search.stop):
-            return False
-        search.turns[search.depth + level]["probe"] = probe
-    return True
+def _start(source: Any, tables: Tables, search: Search, level: int, budget: int) -> None:
+    search.frames[level]["drawn"], search.frames[level]["best_probe"] = 0, NO_PROBE
+    if not is_stopped(search):
+        lay_out(tables, search, level)
+        list_symmetries(tables, search, level)
+        if level or not search.progress["is_given"]:
+            search.progress["pools"] += 1
+            list_probes(source, tables, search, level, budget)
 
 
 @inlined
-def _solo(search: Search, level: int, budget: int) -> Race:
-    race = search.races[level]
-    race["tickets"], race["best"] = 0, entry_of(budget, 0)
-    return race
+def _draw(source: Any, tables: Tables, search: Search, level: int, budget: int) -> int:
+    """The next probe to try. Level 0 keeps a list of its probes, so that other tasks can go on with them."""
+    progress = search.progress
+    if budget <= search.frames[level]["low"] or is_stopped(search):
+        return NO_PROBE
+    if level == 0 and progress["tried"] and progress["work"] > progress["pause_at"]:
+        return NO_PROBE
+    if level == 0 and progress["is_given"]:
+        return search.probes[progress["tried"]] if progress["tried"] < progress["listed"] else NO_PROBE
+    return draw_from_source(source, tables, search, level, budget + (level == 0))
 
 
 @inlined
-def _record(search: Search, level: int, pool: Indexes, low: int, is_exact: bool) -> None:
-    if search.shortcuts:
-        guesses = min(search.frames[level]["guesses"], len(pool))  # no strategy needs more than one a code
-        remember(search.memo, key_of(search, level, pool), guesses, low, is_exact)
-
-
-@inner
-def _write_script(
-    source: Any, tables: Tables, search: Search, level: int, pool: Indexes, probe: int, script: Integers, length: int
-) -> int:
-    """Appends the probe, then the best probes for its parts of three or more codes, depth first."""
-    frame, script[length], previous = search.frames[level], probe, -1
-    length += 1
-    if is_raised(search.stop):
-        return length
-    search.turns[search.depth + level]["probe"] = probe
-    split(tables, search, level, pool, probe, 2 * IMPOSSIBLE)
-    for _ in range(frame["open"]):
-        part = _next_by_reply(frame, previous)
-        below, previous = enter_part(search, level, part), part["reply"]
-        least_total(source, tables, search, level + 1, below, _solo(search, level + 1, IMPOSSIBLE))
-        best = search.frames[level + 1]["probe"]
-        length = _write_script(source, tables, search, level + 1, below, best, script, length)
-    return length
+def draw_from_source(source: Any, tables: Tables, search: Search, level: int, budget: int) -> int:
+    """The source's next probe, within the search's width."""
+    frame = search.frames[level]
+    probe = next_probe(source, tables, search, level, budget) if frame["drawn"] < frame["width"] else NO_PROBE
+    if probe != NO_PROBE:
+        if level == 0:
+            search.probes[frame["drawn"]], search.progress["listed"] = probe, frame["drawn"] + 1
+        frame["drawn"] += 1
+    return probe
 
 
 @inlined
-def _next_by_reply(frame: Frame, previous: int) -> np.void:
-    parts, chosen = frame["parts"], -1
-    for number in range(frame["open"]):
-        if previous < parts[number]["reply"] and (chosen < 0 or parts[number]["reply"] < parts[chosen]["reply"]):
-            chosen = number
-    return parts[chosen]
+def _examine_parts(source: Any, tables: Tables, search: Search, level: int, total: int, budget: int) -> int:
+    """Raises the parts' bounds without a search, until the probe's reaches the budget.
+
+    Bounds rise most for their cost in parts with about as many codes as there are replies, so those go first.
+    """
+    frame = search.frames[level]
+    waiting, merit = frame["open"], frame["merit"]
+    for least, most in (3 * merit // 4, 3 * merit // 2), (FEW + 1, 3 * merit), (0, UNLIMITED):
+        chosen = _with_sizes(frame, waiting, least, most) if total < budget else 0
+        waiting &= ~chosen
+        while chosen and total < budget:
+            total += examine(source, tables, search, level, lowest_bit(chosen), budget - total)
+            chosen = without_lowest(chosen)
+    return total
 
 
-@kernel
-def run_race(source: Any, tables: Tables, search: Search, pool: Indexes, race: Race) -> int:
-    """One worker's share of the race for the pool at level 0."""
-    return least_total(source, tables, search, signed(0), pool, race)
+@inlined
+def _with_sizes(frame: Frame, replies: int, least: int, most: int) -> int:
+    found = 0
+    while replies:
+        reply, replies = lowest_bit(replies), without_lowest(replies)
+        size = frame["parts"][unsigned(reply)]["size"]
+        found |= ((least <= size) & (size <= most)) << reply
+    return found
 
 
-@kernel
-def write_script(source: Any, tables: Tables, search: Search, pool: Indexes, probe: int, script: Integers) -> int:
-    """Writes the script of the pool at level 0, given its best probe, and returns its length."""
-    return _write_script(source, tables, search, signed(0), pool, probe, script, signed(0))
+@inlined
+def examine(source: Any, tables: Tables, search: Search, level: int, reply: int, shortfall: int) -> int:
+    """Enters a part and bounds it by its members, the memo or its best merit. Returns how much its bound rose."""
+    frame, part = search.frames[level], search.frames[level]["parts"][unsigned(reply)]
+    size, guesses = part["size"], frame["guesses"] - 1
+    enter_part(search, level, reply)
+    if size <= FEW:
+        low, is_exact = member_bound(tables, search.members, pool_at(search, level + 1), guesses)
+        return _raise_part(frame, reply, low, is_exact)
+    if size > 2 * frame["merit"]:
+        low, is_exact = _recall(source, tables, search, level + 1)
+        if low:
+            return _raise_part(frame, reply, low, is_exact)
+    enough = 3 * size - part["low"] - shortfall  # a merit this low makes up the shortfall
+    merit = part["merit"] = best_merit(source, tables, search, level + 1, enough)
+    is_attained = size <= LANES and merit > enough
+    is_exact = is_attained and (merit > size or (merit == size and guesses > 2))  # 2n - 1, or 2n
+    return _raise_part(frame, reply, counting_bound(size, merit, capacity(merit, guesses)), is_exact)
 
 
-@kernel
-def write_probes(source: Any, tables: Tables, search: Search, pool: Indexes, probes: Integers) -> int:
-    """Writes the probes that the source gives for the pool at level 0, and returns their number."""
-    list_probes(source, tables, search, signed(0), pool)
-    for count in range(len(probes)):
-        probes[count] = next_probe(source, tables, search, signed(0), pool, signed(IMPOSSIBLE))
-        if probes[count] == NO_PROBE:
-            return count
-    return len(probes)
+@inlined
+def _raise_part(frame: Frame, reply: int, low: int, is_exact: bool) -> int:
+    part = frame["parts"][unsigned(reply)]
+    rise = max(0, low - part["low"])
+    part["low"] += rise
+    frame["open"] &= ~(is_exact << reply)
+    return rise
+
+
+@inlined
+def _smallest(frame: Frame, replies: int) -> int:
+    smallest = lowest_bit(replies)
+    while replies:
+        reply, replies = lowest_bit(replies), without_lowest(replies)
+        if frame["parts"][reply]["size"] < frame["parts"][smallest]["size"]:
+            smallest = reply
+    return smallest
+
+
+@inlined
+def _share(search: Search, frame: Frame, reply: int, waiting: int, shortfall: int) -> int:
+    """A part's share of the shortfall. A bound costs steeply more as it nears the total, so each part gives some."""
+    if shortfall > IMPOSSIBLE // 2:
+        return shortfall
+    own = every = 0.0
+    while waiting:
+        other, waiting = lowest_bit(waiting), without_lowest(waiting)
+        part = frame["parts"][other]
+        ease = _ease_of(part["size"], part["low"], _expected_total(part["size"], search.curve))
+        own, every = ease if other == reply else own, every + ease
+    return min(shortfall, math.ceil(shortfall * own / every))
+
+
+@view
+def _key(source: Any, tables: Tables, search: Search, level: int) -> Key:
+    """All that the level's total depends on, or nothing if it is not to be remembered."""
+    frame = search.frames[level]
+    start = frame["word"] * LANES
+    end = start + frame["size"]
+    search.indexes[end] = -min(frame["guesses"], frame["size"])  # no strategy needs more than one guess a code
+    search.indexes[end + 1] = ~frame["width"]
+    return search.indexes[start : max(start, extend_key(source, tables, search, level, end + 2) * search.shortcuts)]
+
+
+@inlined
+def _recall(source: Any, tables: Tables, search: Search, level: int) -> tuple[int, bool]:
+    """The memo's bound for the level. Under a cap, what it knows of the pool without one is a bound too."""
+    key, size, guesses = (
+        _key(source, tables, search, level),
+        search.frames[level]["size"],
+        search.frames[level]["guesses"],
+    )
+    low, is_exact = recall(search.memo, key) if len(key) else (0, False)
+    if not low and len(key) and guesses < size:
+        key[size] = -size
+        low = recall(search.memo, key)[0]
+    return IMPOSSIBLE if low > size * min(guesses, size) else low, is_exact
+
+
+@inlined
+def _remember(source: Any, tables: Tables, search: Search, level: int, low: int, is_exact: bool) -> None:
+    key = _key(source, tables, search, level)
+    if len(key) and not is_stopped(search):
+        remember(search.memo, key, low, is_exact)

@@ -16,7 +16,7 @@ MOST_WORDS = 2**23
 MOST_BYTES = MOST_WORDS * 6  # four a word in the ring, and a slot for every eight words
 Key = NDArray[np.int32]
 SLOT = np.dtype([("hash", np.int64), ("written", np.int64)])  # the words written before the record
-_LENGTH, _GUESSES, _LOW, _IS_EXACT, _HEAD = range(5)
+_LENGTH, _LOW, _IS_EXACT, _HEAD = range(4)
 _LOW_MAX = 2**31 - 1  # a lower bound stays true when cut down to this
 
 
@@ -36,39 +36,39 @@ def make_memo(words: int) -> Memo:
 
 
 @inlined
-def recall(memo: Memo, key: Key, guesses: int) -> tuple[int, bool]:
+def recall(memo: Memo, key: Key) -> tuple[int, bool]:
     """A lower bound on the pool's total, 0 if there is none, and whether it is exact."""
-    at = _find(memo, key, guesses, _hash(key, guesses))
+    at = _find(memo, key, _hash(key))
     return (signed(memo.ring[at + _LOW]), memo.ring[at + _IS_EXACT] != 0) if at >= 0 else (0, False)
 
 
 @inlined
-def remember(memo: Memo, key: Key, guesses: int, low: int, is_exact: bool) -> None:
+def remember(memo: Memo, key: Key, low: int, is_exact: bool) -> None:
     """Records a bound on the pool's total."""
-    hashed, length = _hash(key, guesses), _HEAD + len(key)
-    at = _find(memo, key, guesses, hashed)
+    hashed, length = _hash(key), _HEAD + len(key)
+    at = _find(memo, key, hashed)
     if at < 0:
         if length > len(memo.ring) // 8:
             return
-        at = memo.written[0] & len(memo.ring) - 1
+        at = memo.written[0] & (len(memo.ring) - 1)
         if at + length > len(memo.ring):  # records do not wrap
             memo.written[0], at = memo.written[0] + len(memo.ring) - at, 0
-        slot = memo.slots[hashed & len(memo.slots) - 1]
+        slot = memo.slots[hashed & (len(memo.slots) - 1)]
         slot["hash"], slot["written"] = hashed, memo.written[0]
         memo.written[0] += length
-        memo.ring[at + _LENGTH], memo.ring[at + _GUESSES] = len(key), guesses
+        memo.ring[at + _LENGTH] = len(key)
         for word in range(len(key)):
             memo.ring[unsigned(at + _HEAD + word)] = key[word]
     memo.ring[at + _LOW], memo.ring[at + _IS_EXACT] = min(low, _LOW_MAX), is_exact and low <= _LOW_MAX
 
 
 @inlined
-def _find(memo: Memo, key: Key, guesses: int, hashed: int) -> int:
-    slot = memo.slots[hashed & len(memo.slots) - 1]
-    at = slot["written"] & len(memo.ring) - 1
+def _find(memo: Memo, key: Key, hashed: int) -> int:
+    slot = memo.slots[hashed & (len(memo.slots) - 1)]
+    at = slot["written"] & (len(memo.ring) - 1)
     if slot["hash"] != hashed or memo.written[0] - slot["written"] > len(memo.ring):
         return -1
-    if memo.ring[at + _LENGTH] != len(key) or memo.ring[at + _GUESSES] != guesses:
+    if memo.ring[at + _LENGTH] != len(key):
         return -1
     differences = 0
     for word in range(len(key)):
@@ -77,14 +77,10 @@ def _find(memo: Memo, key: Key, guesses: int, hashed: int) -> int:
 
 
 @inlined
-def mix(hashed: int, value: int) -> int:
-    """A hash with one more value in it."""
-    return (unsigned(hashed) ^ unsigned(value)) * unsigned(0x9E3779B97F4A7C15) + (unsigned(hashed) >> unsigned(29))
-
-
-@inlined
-def _hash(key: Key, guesses: int) -> int:
-    hashed = unsigned(guesses)
+def _hash(key: Key) -> int:
+    """A sum, so that the words are mixed in parallel."""
+    hashed = unsigned(0)
     for word in key:
-        hashed = mix(hashed, word)
+        mixed = (unsigned(word) + unsigned(1)) * unsigned(0x9E3779B97F4A7C15)
+        hashed += mixed * (mixed >> unsigned(32))
     return signed(hashed >> unsigned(24))

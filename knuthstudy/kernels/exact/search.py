@@ -1,114 +1,198 @@
-"""The buffers of one worker's exact search, and what the search asks of its source of probes."""
+"""The buffers of one worker's exact search, and what the search asks of its source of probes.
+
+A probe's *merit* is its number of parts, and one more if it is a member. No probe has more merit in a part of a
+pool than it has in the pool.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.compiling import inlined
-from knuthstudy.kernels.exact.memo import Key, Memo, make_memo
-from knuthstudy.kernels.exact.race import RACE
-from knuthstudy.kernels.pools import TURN, Pool, Turns, turns_of
-from knuthstudy.kernels.symmetry import SYMMETRY, find_symmetries
+from knuthstudy.kernels.bits import is_raised, signed, unsigned
+from knuthstudy.kernels.compiling import inlined, kernel, view
+from knuthstudy.kernels.exact.memo import Memo, make_memo
+from knuthstudy.kernels.lanes import LANES, TABLE, aligned
+from knuthstudy.kernels.pools import TURN, Pool, Turns, colors_in, copies_in_code, reply_of
+from knuthstudy.kernels.symmetry import SYMMETRY, find_symmetries, interchangeable_colors
 from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Integers, Tables
-from knuthstudy.rules.game import History
 
-IMPOSSIBLE = 2**34  # the total of a pool that cannot be won within the cap; no real total is as large
+IMPOSSIBLE = 2**40  # the total of a pool that cannot be won within the cap, and the budget that any tree meets
+UNLIMITED = 2**30  # in place of a cap or a width
 NO_PROBE = -1
-TURN_WORDS = TURN.itemsize // 4
+MOST_LEVELS = 48
 Indexes = NDArray[np.int32]  # a pool, as ascending indexes into `Search.members`
 
-PART = np.dtype(
-    [("reply", np.int64), ("start", np.int64), ("size", np.int64), ("low", np.int64), ("is_exact", np.bool_)],
-    align=True,
-)
+PART = np.dtype([("size", np.int64), ("low", np.int64), ("merit", np.int64)])
 
-# One a level: the pool at hand, and the parts of the probe being tried on it.
+# One a level: a pool, and the parts of the probe being tried on it.
 FRAME = np.dtype(
     [
+        ("size", np.int64),
+        ("word", np.int64),  # where its buffers start, in units of 64 members
         ("guesses", np.int64),  # that may still be made
-        ("most_parts", np.int64),  # no probe cuts this pool, or any part of it, into more
-        ("symmetries", np.int64),  # 0 until they are listed
-        ("absent", np.int64),
+        ("width", np.int64),  # the most probes to try
+        ("merit", np.int64),  # no probe has more
+        ("low", np.int64),  # its total is at least this
+        ("best_probe", np.int64),
+        ("drawn", np.int64),  # the probes that its source has given
+        ("symmetries", np.int64),
+        ("absent", np.int64),  # sets of interchangeable colours
         ("unplayed", np.int64),
-        ("untried_low", np.int64),  # a bound on the totals of the probes that the source has not given yet
-        ("ticket", np.int64),  # of the probe being tried
-        ("best", np.int64),  # the entry, as in `race.py`, of the best probe that this worker has found
-        ("probe", np.int64),
-        ("end", np.int64),  # where the parts' space in `Search.indexes` ends
-        ("open", np.int64),  # the number of parts with three or more codes, which need a search
-        ("current", np.int64),
+        ("open", np.int64),  # the set of replies whose parts' totals are not known
         ("parts", PART, MAX_REPLIES),
-    ],
-    align=True,
+    ]
 )
 Frame = np.void
 
+# What one task has done. A unit of work is about one member's replies to 64 probes.
+PROGRESS = np.dtype(
+    [
+        ("work", np.int64),
+        ("pause_at", np.int64),  # after this much work, level 0 starts no further probe ...
+        ("stop_at", np.int64),  # ... and after this much, it gives up the one at hand
+        ("pools", np.int64),  # searched
+        ("listed", np.int64),  # the number of level 0's probes in `Search.probes` ...
+        ("tried", np.int64),  # ... and how many of them are done
+        ("is_given", np.bool_),  # whether the task names them, so that the source is not asked
+    ]
+)
+
 
 class Search(NamedTuple):
-    """Level 0 is the pool that the search starts from, after `depth` turns."""
+    """Level 0 is the pool of a task, which `depth` turns have left."""
 
     members: Pool
     depth: int
-    exhaustive: bool  # whether every probe is tried, so that a pool's total does not depend on its history
+    screens: bool  # whether a narrowed search first tries to rule a part out with all probes, which can be quicker
     shortcuts: bool
+    likely_totals: Integers  # [size]
+    curve: tuple[float, float, float]  # it only shares out the work
+    reply_offsets: Bytes  # one lookup table: a reply's number is the entry for its blacks, plus its hits
+    progress: np.void
+    probes: Integers
     frames: NDArray[np.void]
-    races: NDArray[np.void]
     turns: Turns
-    turn_words: Key  # the same memory
     symmetries: NDArray[np.void]  # [level, number]
-    indexes: Indexes
-    replies: Bytes
-    tally: Integers  # all zero between uses
+    reorderings: Bytes  # scratch
+    indexes: Indexes  # [word * 64 + lane]
+    columns: Bytes  # [word * (pegs + colours) + row, lane]: a member's colours, then its copies of each colour
+    replies: Bytes  # [word, lane]: each member's reply to the probe being tried
     memo: Memo
     stop: Bytes
 
 
-def make_search(
-    tables: Tables, members: Pool, depth: int, levels: int, exhaustive: bool, shortcuts: bool, stop: Bytes
-) -> Search:
-    """Buffers for searches among the members, which `depth` turns have left."""
-    turns = np.zeros(depth + levels, TURN)
+def stack_words(size: int) -> int:
+    """Room for the pools of all levels. A search that needs more stops, and is then cut into smaller tasks."""
+    return 4 * (size // LANES) + min(2 * size, 2048) + 64
+
+
+def make_search(tables: Tables, members: Pool, likely_totals: Integers, most_probes: int, shortcuts: bool) -> Search:
+    """Buffers for searches among the members."""
+    words, offsets = stack_words(len(members)), np.zeros((1, TABLE), np.uint8)
+    offsets[0, : tables.pegs + 1] = tables.reply_numbers.diagonal() - np.arange(tables.pegs + 1)
     return Search(
         members,
-        depth,
-        exhaustive,
-        shortcuts,
-        frames=np.zeros(levels, FRAME),
-        races=np.zeros(levels, RACE),
-        turns=turns,
-        turn_words=turns.view(np.int32),
-        symmetries=np.empty((levels, len(tables.reorderings)), SYMMETRY),
-        indexes=np.empty((len(members) + 1) * levels, np.int32),
-        replies=np.empty(len(members), np.uint8),
-        tally=np.zeros(MAX_REPLIES, np.int64),
+        depth=0,
+        screens=False,
+        shortcuts=shortcuts,
+        likely_totals=likely_totals,
+        curve=(0.0, 0.0, 0.0),
+        reply_offsets=offsets,
+        progress=np.zeros(1, PROGRESS)[0],
+        probes=np.empty(most_probes, np.int64),
+        frames=np.zeros(MOST_LEVELS, FRAME),
+        turns=np.zeros(0, TURN),
+        symmetries=np.empty((MOST_LEVELS, len(tables.reorderings)), SYMMETRY),
+        reorderings=np.empty_like(tables.reorderings),
+        indexes=np.empty(words * LANES, np.int32),
+        columns=aligned(words * (tables.pegs + tables.colors)),
+        replies=aligned(words),
         memo=make_memo(len(members) ** 2),
-        stop=stop,
+        stop=np.zeros(1, np.uint8),
     )
 
 
-def started_at(tables: Tables, search: Search, history: History, guesses: int, most_parts: int) -> Search:
-    """The search, with the history's pool as its level 0."""
-    search.turns[: len(history)], frame = turns_of(tables, history), search.frames[0]
-    frame["guesses"], frame["most_parts"], frame["symmetries"] = guesses, most_parts, 0
-    frame["end"] = len(search.members)
-    return search._replace(depth=len(history))
+def start_at(tables: Tables, search: Search, known: int, low: int, guesses: int, width: int) -> None:
+    """Makes level 0 the pool that the turns leave. All members fit the first `known` of them."""
+    for name in PROGRESS.names or ():
+        search.progress[name] = 0
+    size, frame = _select(tables, search.members, search.turns[known : search.depth], search.indexes), search.frames[0]
+    frame["size"], frame["low"], frame["merit"] = size, low, tables.win + 2
+    frame["guesses"], frame["width"] = guesses, width
+
+
+@kernel
+def _select(tables: Tables, members: Pool, turns: Turns, pool: Indexes) -> int:
+    size = len(members)
+    for index in range(size):
+        pool[index] = index
+    for turn in turns:
+        copies, before, size = copies_in_code(turn["probe"], tables.pegs, tables.max_copies), size, 0
+        for index in pool[:before]:
+            pool[unsigned(size)] = index
+            size += signed(reply_of(tables, members[unsigned(index)], turn["probe"], copies)) == turn["reply"]
+    return size
+
+
+@inlined
+def is_stopped(search: Search) -> bool:
+    """Whether the task must end. What the search finds from then on is rubbish, and is never stored."""
+    return is_raised(search.stop) or search.progress["work"] > search.progress["stop_at"]
+
+
+@inlined
+def words_of(frame: Frame) -> int:
+    """The words of 64 members that the frame's pool takes."""
+    return (frame["size"] + LANES - 1) >> 6
+
+
+@view
+def pool_at(search: Search, level: int) -> Indexes:
+    """The pool of a level."""
+    start = search.frames[level]["word"] * LANES
+    return search.indexes[start : start + search.frames[level]["size"]]
 
 
 @inlined
 def list_symmetries(tables: Tables, search: Search, level: int) -> None:
-    """Lists a level's symmetries. Below a level that has only the identity, no other needs trying."""
-    has_others = level == 0 or search.frames[level - 1]["symmetries"] != 1
-    reorderings = tables.reorderings[: len(tables.reorderings) if has_others else 1]
-    count = find_symmetries(reorderings, tables.renamable, search.turns, search.depth + level, search.symmetries[level])
-    search.frames[level]["symmetries"] = count
+    """Lists a level's symmetries. They are among those of the level above."""
+    reorderings, count = tables.reorderings, len(tables.reorderings)
+    if level:
+        reorderings, count = search.reorderings, search.frames[level - 1]["symmetries"]
+        for number in range(count):
+            for position in range(tables.pegs):
+                reorderings[number, position] = search.symmetries[level - 1, number]["sources"][position]
+    search.frames[level]["symmetries"] = find_symmetries(
+        reorderings[:count], tables.renamable, search.turns, search.depth + level, search.symmetries[level]
+    )
 
 
-def list_probes(source: Any, tables: Tables, search: Search, level: int, pool: Indexes) -> None:
-    """Starts on a pool's probes, and sets its frame's `untried_low`. Each type of source implements this."""
+@inlined
+def find_interchangeable(tables: Tables, search: Search, level: int) -> None:
+    """Notes the level's absent and unplayed colours."""
+    frame, present = search.frames[level], 0
+    for index in pool_at(search, level):
+        present |= colors_in(search.members[unsigned(index)]["code"], tables.pegs)
+    absent, unplayed = interchangeable_colors(tables, present, search.turns, search.depth + level)
+    frame["absent"], frame["unplayed"] = absent * search.shortcuts, unplayed * search.shortcuts
+
+
+def best_merit(source: Any, tables: Tables, search: Search, level: int, enough: int) -> int:
+    """A bound on the merit of the level's probes. In a pool of up to 64 codes one has it, if it is above `enough`."""
     raise NotImplementedError
 
 
-def next_probe(source: Any, tables: Tables, search: Search, level: int, pool: Indexes, budget: int) -> int:
+def list_probes(source: Any, tables: Tables, search: Search, level: int, budget: int) -> None:
+    """Starts on the level's probes."""
+    raise NotImplementedError
+
+
+def next_probe(source: Any, tables: Tables, search: Search, level: int, budget: int) -> int:
     """The next probe, in a fixed order, or NO_PROBE once no other can total less than the budget."""
+    raise NotImplementedError
+
+
+def extend_key(source: Any, tables: Tables, search: Search, level: int, end: int) -> int:
+    """Writes what else the pool's total depends on to `indexes`, from `end` on. Returns the new end, or 0 if long."""
     raise NotImplementedError

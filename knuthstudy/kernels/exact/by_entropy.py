@@ -1,0 +1,122 @@
+"""The source of `lookahead`: a pool's best few probes by entropy, found by the bag scan."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from knuthstudy.kernels.bits import count_bits, lowest_bit, signed, unsigned, without_lowest
+from knuthstudy.kernels.compiling import implements, view
+from knuthstudy.kernels.exact.parts import KEY_WORDS
+from knuthstudy.kernels.exact.search import (
+    MOST_LEVELS,
+    NO_PROBE,
+    UNLIMITED,
+    Search,
+    best_merit,
+    extend_key,
+    find_interchangeable,
+    list_probes,
+    list_symmetries,
+    next_probe,
+    pool_at,
+)
+from knuthstudy.kernels.lanes import LANES
+from knuthstudy.kernels.pools import MEMBER, Pool, colors_in
+from knuthstudy.kernels.shortlist import Shortlister, best_by_entropy, most_parts, shortlist
+from knuthstudy.kernels.tables import Bytes, Integers, Tables
+
+
+class ByEntropy(NamedTuple):
+    """One worker's source."""
+
+    unnarrowed: Any  # the source for levels of unlimited width
+    lister: Shortlister
+    pool: Pool
+    probes: Integers  # [level, place], the best first
+    counts: Integers  # [level]
+
+    def heeding(self, stop: Bytes) -> "ByEntropy":
+        """The source with another stop flag."""
+        scans = {name: getattr(self.lister, name)._replace(stop=stop) for name in ("by_entropy", "by_parts")}
+        return self._replace(lister=self.lister._replace(**scans))
+
+
+def make_by_entropy(unnarrowed: Any, lister: Shortlister, size: int, width: int) -> ByEntropy:
+    """A source for pools up to the size."""
+    probes, counts = np.empty((MOST_LEVELS, width), np.int64), np.zeros(MOST_LEVELS, np.int64)
+    return ByEntropy(unnarrowed, lister, np.empty(size, MEMBER), probes, counts)
+
+
+@view
+def _members(source: ByEntropy, tables: Tables, search: Search, level: int) -> Pool:
+    """The level's pool as the scan takes it."""
+    pool = pool_at(search, level)
+    for number in range(len(pool)):
+        source.pool[number] = search.members[unsigned(pool[number])]
+    search.progress["work"] += 400 + len(pool) * (len(tables.bags) // 32 + tables.probe_count // 512)
+    return source.pool[: len(pool)]
+
+
+@implements(best_merit, ByEntropy)
+def _best_merit(source: ByEntropy, tables: Tables, search: Search, level: int, enough: int) -> int:
+    if search.screens:
+        return best_merit(source.unnarrowed, tables, search, level, enough)
+    if search.frames[level]["size"] > LANES:  # in larger pools the number of parts says little
+        return search.frames[level]["merit"]
+    pool = _members(source, tables, search, level)
+    parts, is_member = most_parts(source.lister, tables, pool, search.turns, search.depth + level)
+    return parts + is_member
+
+
+@implements(list_probes, ByEntropy)
+def _list_probes(source: ByEntropy, tables: Tables, search: Search, level: int, budget: int) -> None:
+    """Our list waits until the best probe has been tried, which often shows that no other is needed."""
+    if search.frames[level]["width"] == UNLIMITED:
+        list_probes(source.unnarrowed, tables, search, level, budget)
+
+
+@implements(next_probe, ByEntropy)
+def _next_probe(source: ByEntropy, tables: Tables, search: Search, level: int, budget: int) -> int:
+    drawn, size, depth = search.frames[level]["drawn"], search.frames[level]["size"], search.depth + level
+    if search.frames[level]["width"] == UNLIMITED:
+        return next_probe(source.unnarrowed, tables, search, level, budget)
+    if drawn == 0:
+        return best_by_entropy(source.lister, tables, _members(source, tables, search, level), search.turns, depth)
+    # A total of 2n or less takes a probe that separates all, or all but a pair, and the best of those came first.
+    if budget <= 2 * size + 1:
+        return NO_PROBE
+    if drawn == 1:
+        # A probe with s fewer parts than codes totals at least 2n + s - 1, and costs at most a part of s + 1 codes.
+        pool, largest = _members(source, tables, search, level), min(budget - 2 * size + 1, size - 1)
+        probes = source.probes[level][: search.frames[level]["width"]]
+        symmetries = search.symmetries[level, : search.frames[level]["symmetries"]]
+        source.counts[level] = shortlist(source.lister, tables, pool, search.turns, depth, symmetries, largest, probes)
+    return source.probes[level, drawn] if drawn < source.counts[level] else NO_PROBE
+
+
+@implements(extend_key, ByEntropy)
+def _extend_key(_source: ByEntropy, tables: Tables, search: Search, level: int, end: int) -> int:
+    """Which probes count once depends on the symmetries, as far as they touch colours that may still be played."""
+    frame, key = search.frames[level], search.indexes
+    if frame["width"] == UNLIMITED:
+        return end
+    list_symmetries(tables, search, level)
+    find_interchangeable(tables, search, level)
+    spare = frame["absent"]
+    for _ in range(1 if tables.max_copies > 1 else tables.pegs):
+        spare = without_lowest(spare)
+    playable = ((1 << tables.colors) - 1) & ~spare
+    if (frame["symmetries"] - 1) * (tables.pegs + count_bits(playable)) + 4 > KEY_WORDS * LANES:
+        return 0
+    played = 0
+    for turn in search.turns[: search.depth + level]:
+        played |= colors_in(turn["probe"], tables.pegs)
+    played &= playable if frame["symmetries"] > 1 else ~frame["absent"]
+    key[end], key[end + 1], end = played & 0xFFFFF, played >> 20, end + 2
+    for symmetry in search.symmetries[level, 1 : frame["symmetries"]]:
+        for position in range(tables.pegs):
+            key[end], end = symmetry["sources"][position], end + 1
+        colors = playable
+        while colors:
+            key[end], end, colors = symmetry["recolored"][lowest_bit(colors)], end + 1, without_lowest(colors)
+    return signed(end)

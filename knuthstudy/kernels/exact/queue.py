@@ -1,0 +1,72 @@
+"""A pool's candidates in a heap, so that only those that are tried need sorting.
+
+Probes are tried by their likely total and then by code. A block of probes that are not counted yet stands in the
+heap under a key that none of them can undercut.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knuthstudy.kernels.bits import signed, unsigned
+from knuthstudy.kernels.compiling import inlined
+from knuthstudy.kernels.exact.search import MOST_LEVELS, Search
+from knuthstudy.kernels.lanes import Mask
+from knuthstudy.kernels.symmetry import lowering_prefix
+from knuthstudy.kernels.tables import Tables
+
+# `key` is a likely total above a probe's rank in code order. `lanes` is 0 for a single probe.
+CANDIDATE = np.dtype([("key", np.int64), ("low", np.int64), ("lanes", np.int64)])
+Queue = NDArray[np.void]  # a heap from place 1 on. The key at place 0 is its length
+_RANK_BITS = 28
+
+
+def make_queues(size: int, probes: int) -> NDArray[np.void]:
+    """A queue for each level that a pool of that size can need."""
+    return np.empty((min(size, MOST_LEVELS), probes + 1), CANDIDATE)
+
+
+@inlined
+def key_for(likely_total: int, rank: int) -> int:
+    """What candidates are ordered by."""
+    return (likely_total << _RANK_BITS) | rank
+
+
+@inlined
+def push(queue: Queue, key: int, low: int, lanes: Mask) -> None:
+    """Adds a candidate."""
+    place = queue[0]["key"] = queue[0]["key"] + 1
+    while place > 1 and queue[unsigned(place >> 1)]["key"] > key:
+        _move(queue, place >> 1, place)
+        place >>= 1
+    entry = queue[unsigned(place)]
+    entry["key"], entry["low"], entry["lanes"] = key, low, lanes
+
+
+@inlined
+def pop(queue: Queue) -> tuple[int, int, Mask]:
+    """Removes the first candidate, and returns its rank, its bound and its lanes."""
+    first = queue[1]["key"] & ((1 << _RANK_BITS) - 1), queue[1]["low"], queue[1]["lanes"]
+    last, place = queue[0]["key"], signed(1)
+    while 2 * place < last:
+        child = 2 * place + (queue[unsigned(2 * place + 1)]["key"] < queue[unsigned(2 * place)]["key"])
+        if queue[unsigned(child)]["key"] >= queue[unsigned(last)]["key"]:
+            break
+        _move(queue, child, place)
+        place = child
+    _move(queue, last, place)
+    queue[0]["key"] = last - 1
+    return first
+
+
+@inlined
+def _move(queue: Queue, source: int, target: int) -> None:
+    old, new = queue[unsigned(source)], queue[unsigned(target)]
+    new["key"], new["low"], new["lanes"] = old["key"], old["low"], old["lanes"]
+
+
+@inlined
+def has_lower_image(tables: Tables, search: Search, level: int, probe: int) -> bool:
+    """Whether a symmetry maps the probe to a lower one, which has the same total and comes first."""
+    frame = search.frames[level]
+    symmetries = search.symmetries[level, : frame["symmetries"] * search.shortcuts]
+    return lowering_prefix(probe, tables.pegs, symmetries, frame["absent"], frame["unplayed"]) > 0

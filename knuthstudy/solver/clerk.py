@@ -1,0 +1,169 @@
+"""One pass over a ledger: finding the next task in it, and entering each result."""
+
+import math
+from collections.abc import Iterator
+
+from knuthstudy.kernels.exact.bounds import ease_of, expected_total
+from knuthstudy.kernels.exact.search import IMPOSSIBLE
+from knuthstudy.rules.game import History, Turn
+from knuthstudy.rules.packing import unpack
+from knuthstudy.solver.exact_tasks import Attempt, ExactJob, Finding, Part
+from knuthstudy.solver.ledger import Entry, Ledger, Round, Split, total_of
+
+MOST_PROBES = 4096  # in one task
+
+
+class Clerk:
+    """Keeps the ledger during a pass. Only a full pass, with the strategy's own width, proves anything."""
+
+    def __init__(self, job: ExactJob, ledger: Ledger, width: int, is_full: bool) -> None:
+        self._job, self._ledger, self._width, self._is_full = job, ledger, width, is_full
+        self._loans: dict[int, tuple[Entry, Round, list[int]]] = {}  # by the id of each running task
+        self.allowance = 0
+
+    def start(self, entry: Entry, budget: int, probes: list[int] | None = None) -> None:
+        """Starts a round, over the given probes or all."""
+        if entry.ties is not None and budget <= entry.bound + 1:
+            probes = entry.ties
+        entry.round = Round(budget, probes)
+        _hand_back(entry, entry.round, list(range(len(probes or ()))))
+        for split in entry.splits.values():
+            split.asked = set()
+
+    def tasks(self, entry: Entry, history: History, budget: int = IMPOSSIBLE) -> Iterator[Attempt]:
+        """The tasks of an entry's round, the most useful first. On the way, it ends whatever is finished."""
+        if (round := entry.round) is None:
+            return
+        round.budget = min(round.budget, budget, entry.total + 1)
+        if entry.low < round.budget:
+            if round.probes is None and not round.lent:
+                yield self._lend(entry, round, history, 0)
+            for place in sorted(round.opened, key=lambda place: entry.total_after((round.probes or [])[place])):
+                yield from self._tasks_of_split(entry, round, history, place)
+            while round.free:  # first probes go singly, so that each one's result is known
+                count = min(MOST_PROBES, int(2 * self.allowance / round.pace) + 1) if history else 1
+                yield self._lend(entry, round, history, count)
+        if entry.low >= round.budget or not (round.free or round.lent or round.opened):
+            self._end(entry, round)
+
+    def accept(self, task: Attempt, finding: Finding) -> None:
+        """Enters a task's result, unless its round has ended meanwhile."""
+        entry, round, places = self._loans.pop(id(task), (self._ledger.root, None, []))
+        if round is None or entry.round is not round:
+            return
+        round.lent.remove(places)
+        if round.probes is None:
+            round.probes, places = list(finding.probes), list(range(len(finding.probes)))
+            self._raise(entry, finding.low)
+        done, rest = places[: finding.tried], places[finding.tried :]
+        tree = b"" if finding.nodes is None else finding.nodes.tobytes()
+        if finding.nodes is not None:
+            best = [round.probes[place] for place in done].index(finding.nodes["probe"][0]) if done else 0
+            entry.offer(tree)
+            round.found(tree, done[best:])
+        if done and not task.history:
+            self._note_first(round.probes[done[0]], total_of(tree) if tree else task.budget, is_exact=bool(tree))
+        if finding.parts is not None:
+            self._open(entry, round.probes[rest[0]], finding.parts)
+        round.pace = finding.work / max(1, finding.tried) + 1
+        _hand_back(entry, round, rest)
+
+    def _lend(self, entry: Entry, round: Round, history: History, count: int) -> Attempt:
+        places, round.free = round.free[:count], round.free[count:]
+        probes = None if round.probes is None else tuple(round.probes[place] for place in places)
+        limits = round.budget, self._ledger.cap - len(history), self._width
+        task = Attempt(history, entry.size, entry.low, *limits, probes, self._ledger.curve, self.allowance)
+        self._loans[id(task)] = entry, round, places
+        round.lent.append(places)
+        return task
+
+    def _open(self, entry: Entry, probe: int, parts: list[Part]) -> None:
+        """Gives a probe its split. If it is the incumbent's, the parts start with that tree's subtrees."""
+        entries = {reply: Entry(size) for reply, size, _ in sorted(parts, key=lambda part: part.size)}
+        for (reply, _, _), subtree in zip(parts, entry.subtrees_after(probe), strict=False):
+            entries[reply].offer(subtree)
+        for reply, _, low in parts:
+            self._raise(entries[reply], low)
+        entry.splits[probe] = Split(entries)
+
+    def _tasks_of_split(self, entry: Entry, round: Round, history: History, place: int) -> Iterator[Attempt]:
+        probe, rules = (round.probes or [])[place], self._job.rules
+        parts, code = entry.splits[probe].parts, unpack(probe, rules.pegs)
+        while True:
+            for reply, part in parts.items():
+                if part.round and (shortfall := round.budget - entry.low_after(probe)) > 0:
+                    yield from self.tasks(part, (*history, Turn(code, rules.replies[reply])), part.low + shortfall)
+            is_settled = all(part.is_settled for part in parts.values())
+            if is_settled or entry.low_after(probe) >= round.budget:
+                break
+            if not self._ask_a_part(entry, probe, round.budget):
+                return
+        round.opened.remove(place)
+        entry.gather(rules)
+        if not history:
+            self._note_first(probe, entry.low_after(probe), is_settled)
+        if entry.low_after(probe) < round.budget:
+            tree = entry.tree_after(probe, rules)
+            self._check(total_of(tree) == entry.low_after(probe))
+            round.found(tree, [place])
+        elif history:  # the first probes' splits are few, and serve later passes
+            del entry.splits[probe]
+
+    def _ask_a_part(self, entry: Entry, probe: int, budget: int) -> bool:
+        """Asks the smallest idle part for its share of the shortfall that the running ones are likely to leave."""
+        split = entry.splits[probe]
+        running = [(part, part.round.budget) for part in split.parts.values() if part.round]
+        idle = {reply: part for reply, part in split.parts.items() if not (part.round or part.is_settled)}
+        if not running and split.asked >= idle.keys():
+            split.asked = set()
+        waiting = [reply for reply in idle if reply not in split.asked]
+        rises = sum(max(0, min(asked, math.ceil(self._likely_total(part))) - part.low) for part, asked in running)
+        shortfall = budget - entry.low_after(probe) - rises
+        needs_totals = budget > min(IMPOSSIBLE // 2, entry.total_after(probe))  # it cannot be ruled out
+        if not waiting or (shortfall <= 0 and not needs_totals):
+            return False
+        eases = [ease_of(idle[reply].size, idle[reply].low, self._likely_total(idle[reply])) for reply in waiting]
+        part, share = idle[waiting[0]], math.ceil(shortfall * eases[0] / sum(eases))
+        self.start(part, IMPOSSIBLE if needs_totals else part.low + share)
+        split.asked.add(waiting[0])
+        return True
+
+    def _likely_total(self, part: Entry) -> float:
+        return part.total if part.nodes else expected_total(part.size, self._ledger.curve)
+
+    def _end(self, entry: Entry, round: Round) -> None:
+        entry.round = entry.ties = None
+        if round.best and round.best[0] < round.budget:
+            total, _, tree = round.best
+            self._check(total >= entry.bound)
+            entry.offer(tree)
+            self._raise(entry, total)
+            entry.is_settled, entry.is_proven = True, self._is_full
+            if round.probes and self._is_full:
+                entry.ties = [round.probes[place] for found, place in sorted(round.ties) if found == total]
+        elif round.budget <= entry.total:
+            self._raise(entry, round.budget)
+        else:
+            self._check(False)
+            entry.low, entry.is_settled = entry.total, True
+
+    def _check(self, agrees: bool) -> None:
+        if self._is_full and not agrees:
+            raise RuntimeError("A tree's total is not the one that was proved.")
+
+    def _raise(self, entry: Entry, low: int) -> None:
+        entry.low = max(entry.low, low if self._is_full else min(low, entry.total))
+        entry.bound = entry.low if self._is_full else entry.bound
+
+    def _note_first(self, probe: int, low: int, is_exact: bool) -> None:
+        ledger = self._ledger
+        if self._is_full and not ledger.least:
+            ledger.first_bounds[probe] = max(low, ledger.first_bounds.get(probe, 0))
+            if is_exact:
+                ledger.first_totals[probe] = low
+
+
+def _hand_back(entry: Entry, round: Round, places: list[int]) -> None:
+    """Makes probes available to tasks, or to their splits where they have them."""
+    opened = [place for place in places if (round.probes or [])[place] in entry.splits] if entry.splits else []
+    round.opened, round.free = sorted(round.opened + opened), sorted({*round.free, *places} - {*opened})

@@ -1,0 +1,168 @@
+"""One task of an exact search: try some probes on the pool of a history, for a limited amount of work."""
+
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from knuthstudy.kernels.exact import subtree
+from knuthstudy.kernels.exact.any_probe import Replies, make_any_probe, make_replies
+from knuthstudy.kernels.exact.bounds import Curve, likely_totals
+from knuthstudy.kernels.exact.by_entropy import make_by_entropy
+from knuthstudy.kernels.exact.members_only import make_members_only
+from knuthstudy.kernels.exact.memo import MOST_BYTES
+from knuthstudy.kernels.exact.search import MOST_LEVELS, NO_PROBE, UNLIMITED, Search, make_search, start_at
+from knuthstudy.kernels.pools import pool_after, turns_of
+from knuthstudy.kernels.shortlist import make_shortlister
+from knuthstudy.kernels.tables import Tables
+from knuthstudy.rules.game import History, Rules
+from knuthstudy.rules.nodes import NODE, Nodes
+from knuthstudy.rules.openings import openings_of
+from knuthstudy.rules.strategy import DEFAULT_WIDTH, Strategy
+from knuthstudy.solver.tasks import tables_of
+from knuthstudy.solver.workers import Stop
+
+OVERRUN = 4  # a probe that takes this many allowances is given up, and its parts become tasks
+
+
+class Attempt(NamedTuple):
+    """A task: find the pool's least total over some probes, or show that it reaches the budget."""
+
+    history: History
+    size: int
+    low: int  # the pool's total is known to be at least this
+    budget: int
+    guesses: int  # that may still be made
+    width: int
+    probes: tuple[int, ...] | None  # None: all, as the strategy lists them
+    curve: Curve
+    allowance: int  # the work after which no further probe is started
+
+
+class Part(NamedTuple):
+    """A part of a probe that was given up, and the bound that it had reached."""
+
+    reply: int
+    size: int
+    low: int
+
+
+class Finding(NamedTuple):
+    """What an attempt found. Its probes were tried in order, each under the best total so far."""
+
+    probes: tuple[int, ...]  # those that it listed, if it did not get through them all
+    tried: int
+    nodes: Nodes | None  # the first best tree under the budget. Guess counts start from the pool
+    parts: list[Part] | None  # of the next probe, if that was given up
+    low: int  # a bound on the pool's total that needed no probe tried
+    work: int
+    pools: int
+
+
+class ExactJob:
+    """The function that runs the attempts of one search. Each process makes its tables once, on first use."""
+
+    def __init__(self, rules: Rules, strategy: Strategy, shortcuts: bool, history: History, size: int) -> None:
+        self.rules, self.strategy, self.shortcuts, self.history, self.size = rules, strategy, shortcuts, history, size
+        # A narrowed search wider than this takes a noticeable part of the time of a proof. The fit is rough.
+        self.widest = (size / 12_000 if strategy.pool_only else math.sqrt(size * rules.probe_count) / 4000) ** 2.7
+        # From about here on, `lookahead` is quicker if it first rules parts out with all probes, as `optimal` does.
+        screening_width = max(4 * self.widest, 0 if strategy.pool_only else DEFAULT_WIDTH)
+        self._has_all_probes = (strategy.width or math.inf) > screening_width
+        self.has_table = self._has_all_probes and not strategy.pool_only
+        self._lock = threading.Lock()
+        self._replies: Replies | None = None
+        self._idle: list[tuple[Any, Search]] = []  # each has a memo, which lasts from one attempt to the next
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _job_of_this_process, (self.rules, self.strategy, self.shortcuts, self.history, self.size)
+
+    def memory_needed(self, workers: int) -> int:
+        """The bytes that so many workers of one process take."""
+        probes, code_bytes = self.rules.probe_count * self.has_table, self.rules.pegs + self.rules.colors
+        own = min(MOST_BYTES, 12 * self.size**2) + 60 * probes + (4 * code_bytes + 150) * self.size
+        return probes * (self.size + code_bytes + 50) + workers * own
+
+    def __call__(self, attempt: Attempt, stop: Stop) -> Finding | None:
+        """Runs an attempt. Once `stop` is raised, the result is not to be used."""
+        tables = tables_of(self.rules)
+        with self._buffers(tables, stop) as (source, search):
+            if stop[0]:
+                return None
+            if self.strategy.width:
+                source = source.heeding(stop)
+            turns = turns_of(tables, attempt.history, room=MOST_LEVELS)
+            search = search._replace(turns=turns, depth=len(attempt.history), curve=attempt.curve, stop=stop)
+            start_at(tables, search, len(self.history), attempt.low, attempt.guesses, attempt.width)
+            return _attempted(attempt, source, tables, search, attempt.width < UNLIMITED and not self.strategy.width)
+
+    @contextmanager
+    def _buffers(self, tables: Tables, stop: Stop) -> Iterator[tuple[Any, Search]]:
+        with self._lock:
+            source, search = self._idle.pop() if self._idle else self._new_buffers(tables, stop)
+        yield source, search
+        if not stop[0]:  # or else they may not be whole
+            self._idle.append((source, search))
+
+    def _new_buffers(self, tables: Tables, stop: Stop) -> tuple[Any, Search]:
+        members, width = pool_after(tables, self.history, self.size), self.strategy.width
+        likely = likely_totals(self.size if self._has_all_probes else 1, _nats(self.rules))
+        search = make_search(tables, members, likely, width or tables.probe_count, self.shortcuts)
+        if self.has_table:
+            replies = self._replies or make_replies(tables, members, search.reply_offsets, stop)
+            source: Any = make_any_probe(tables, replies)
+            self._replies = None if stop[0] else replies
+        else:
+            source = make_members_only(tables, members if self._has_all_probes else members[:1])
+        if width:
+            settings = self.rules.secret_count, self.size, width, self.strategy.pool_only, stop
+            source = make_by_entropy(source, make_shortlister(tables, *settings), self.size, width)
+        return source, search._replace(screens=bool(width) and self._has_all_probes)
+
+
+_job_of_this_process = lru_cache(maxsize=1)(ExactJob)
+
+
+@lru_cache(maxsize=8)
+def _nats(rules: Rules) -> float:
+    """What the best first probe tells. It is rounded, so that no machine's logarithms change the order of probes."""
+    return round(max(opening.entropy for opening in openings_of(rules)) * math.log(2), 2)
+
+
+def _attempted(attempt: Attempt, source: Any, tables: Tables, search: Search, is_narrowed: bool) -> Finding:
+    progress, frame, given = search.progress, search.frames[0], attempt.probes or ()
+    nodes = np.zeros(2 * attempt.size, NODE)  # a node wins a code or has two parts
+
+    def run(action: int, value: int) -> int:
+        return subtree.run(source, tables, search, action, value, nodes)
+
+    if attempt.size <= 2 and not given:  # the lower code is as good as any probe
+        given = (search.members["code"][search.indexes[: attempt.size]].min(),)
+    search.probes[: len(given)], progress["listed"], progress["is_given"] = given, len(given), bool(given)
+    allowance = attempt.allowance if attempt.size > 1 else UNLIMITED  # a single code has no parts to hand on
+    progress["pause_at"], progress["stop_at"] = allowance, OVERRUN * allowance
+    total, best = run(subtree.SEARCH, attempt.budget), int(frame["best_probe"])
+    is_cut_short = progress["work"] > progress["pause_at"] or progress["stop_at"] < 0
+    tried = int(progress["tried"] if is_cut_short else progress["listed"])  # none beats a total that meets its bound
+    parts = _parts(tables, search) if progress["work"] > progress["stop_at"] and tried < progress["listed"] else None
+    progress["stop_at"], tree = 2**62, None
+    if best != NO_PROBE:
+        tree = nodes[: run(subtree.WRITE, best)].copy()
+        if progress["stop_at"] < 0:  # too deep for the buffers
+            tree, tried, parts = None, search.probes[:tried].tolist().index(best), _parts(tables, search)
+        elif tree["pool_size"].sum() != total and not (is_narrowed or search.stop[0]):
+            raise RuntimeError("A tree's total is not the one that was proved.")
+    must_list = attempt.probes is None and (is_cut_short or parts is not None)
+    if must_list and not given:
+        run(subtree.LIST, min(attempt.budget, total + 1))
+    probes = tuple(search.probes[: progress["listed"]].tolist()) if must_list else ()
+    return Finding(probes, tried, tree, parts, int(frame["low"]), int(progress["work"]), int(progress["pools"]))
+
+
+def _parts(tables: Tables, search: Search) -> list[Part]:
+    parts = search.frames[0]["parts"][: tables.win].tolist()
+    return [Part(reply, size, low) for reply, (size, low, _) in enumerate(parts) if size]

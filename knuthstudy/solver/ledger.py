@@ -1,0 +1,157 @@
+"""The ledger of an exact search: for each pool that is too large for one task, its incumbent and its bound.
+
+An entry is asked to show that its pool's total reaches a budget, or else to find that total. It does so in a
+*round*, which lends its probes to tasks. A probe that is too much for one task gets a *split*, whose parts are
+entries in turn. Trees are held as the bytes of their nodes, with guesses counted from their own pool.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+
+from knuthstudy.kernels.exact.bounds import FIRST_CURVE, Curve
+from knuthstudy.kernels.exact.search import IMPOSSIBLE
+from knuthstudy.rules.game import Rules
+from knuthstudy.rules.nodes import NODE, Nodes
+
+
+class Round(Struct):
+    """The work toward one budget. A probe is known by its place in the list, and of equal totals the first wins."""
+
+    budget: int  # it only falls, so what was ruled out stays so
+    probes: list[int] | None = None  # None until a task has listed them
+    free: list[int] = []
+    lent: list[list[int]] = []  # to each running task
+    opened: list[int] = []  # those with a split
+    best: tuple[int, int, bytes] | None = None  # a total, a place and its tree
+    ties: list[tuple[int, int]] = []  # totals that were found, each with a place that may have it
+    pace: float = math.inf  # the work that a probe has lately taken
+
+    def found(self, tree: bytes, places: list[int]) -> None:
+        """Enters the tree of the first of these places. The others total no less."""
+        best = total_of(tree), min(places, default=0), tree
+        self.best, self.budget = min(self.best or best, best), min(self.budget, best[0] + 1)
+        self.ties += [(best[0], place) for place in places]
+
+
+class Entry(Struct):
+    """What is known of one pool."""
+
+    size: int
+    bound: int = 0  # proven
+    low: int = 0  # a bound on the trees within the present pass's width
+    total: int = IMPOSSIBLE  # the incumbent's
+    nodes: bytes = b""
+    is_settled: bool = False  # the present pass has nothing better
+    is_proven: bool = False  # the incumbent is the first tree with the least total
+    ties: list[int] | None = None  # no other probes have that total
+    round: Round | None = None
+    splits: dict[int, "Split"] = {}
+
+    def offer(self, tree: bytes) -> None:
+        """Makes a tree the incumbent, unless that is better."""
+        if not self.is_proven and (total := total_of(tree)) <= self.total:
+            self.total, self.nodes = total, tree
+
+    def parts(self) -> Iterator["Entry"]:
+        """The parts of all splits."""
+        return (part for split in self.splits.values() for part in split.parts.values())
+
+    def restart(self, guesses: int) -> None:
+        """Prepares for a pass that allows so many guesses, and no more than the last. Bounds stay true."""
+        if self.nodes and worst_of(self.nodes) > guesses:
+            self.total, self.nodes, self.is_proven = IMPOSSIBLE, b"", False
+        self.low, self.is_settled, self.round = self.bound, self.is_proven, None
+        for part in self.parts():
+            part.restart(guesses - 1)
+
+    def low_after(self, probe: int) -> int:
+        """A bound on the total of a probe with a split."""
+        return self.size + sum(part.low for part in self.splits[probe].parts.values())
+
+    def total_after(self, probe: int) -> int:
+        """The total of a probe with a split, if each part plays its incumbent."""
+        return self.size + sum(part.total for part in self.splits[probe].parts.values())
+
+    def tree_after(self, probe: int, rules: Rules) -> bytes:
+        """The tree with that total."""
+        parts = dict(sorted(self.splits[probe].parts.items()))
+        sizes, pieces = [part.size for part in parts.values()], [np.zeros(1, NODE)]
+        pieces[0]["probe"], pieces[0]["pool_size"], pieces[0]["guess_count"] = probe, self.size, 1
+        pieces[0]["largest_part"], pieces[0]["wins"] = max(sizes, default=1), sum(sizes) < self.size
+        for reply, part in parts.items():
+            pieces.append(nodes_in(part.nodes).copy())
+            pieces[-1]["guess_count"] += 1
+            pieces[-1]["blacks"][0], pieces[-1]["whites"][0] = rules.replies[reply]
+        return b"".join(piece.tobytes() for piece in pieces)
+
+    def subtrees_after(self, probe: int) -> list[bytes]:
+        """The incumbent's tree for each part, in order of reply, if it plays the probe."""
+        nodes = nodes_in(self.nodes).copy()
+        if not len(nodes) or nodes["probe"][0] != probe:
+            return []
+        nodes["guess_count"] -= 1
+        return [piece.tobytes() for piece in np.split(nodes, np.flatnonzero(nodes["guess_count"] == 1))[1:]]
+
+    def gather(self, rules: Rules) -> None:
+        """Brings the incumbents of all entries below up into this one's."""
+        for part in self.parts():
+            part.gather(rules)
+        for probe in self.splits:
+            if self.total_after(probe) < self.total:
+                self.offer(self.tree_after(probe, rules))
+
+
+class Split(Struct):
+    """The parts of one probe, by reply, the smallest first."""
+
+    parts: dict[int, Entry]
+    asked: set[int] = set()  # the parts that have had their share of the present shortfall
+
+
+class Ledger(Struct):
+    """All that a search has done."""
+
+    root: Entry
+    cap: int  # on the guesses from the start of the game
+    curve: Curve = FIRST_CURVE
+    step: int = 0  # the number of its pass
+    is_under_way: bool = False
+    least: bytes = b""  # the proven tree, while the search goes on for one with the same total and fewer guesses
+    firsts: list[int] | None = None  # the first probes of the game that are worth trying
+    first_totals: dict[int, int] = {}
+    first_bounds: dict[int, int] = {}
+    pools: int = 0  # searched
+
+    def bound_after(self, probe: int) -> int:
+        """What is proven of a first probe's total."""
+        if self.least:
+            return self.first_bounds[probe]
+        parts = self.root.splits[probe].parts.values() if probe in self.root.splits else ()
+        return max(self.root.bound, self.first_bounds.get(probe, 0), self.root.size + sum(part.bound for part in parts))
+
+    def recall_loans(self) -> None:
+        """Frees the probes of tasks that will never end."""
+        entries = [self.root]
+        for entry in entries:
+            entries += entry.parts()
+            if entry.round:
+                entry.round.free = sorted(entry.round.free + [place for lent in entry.round.lent for place in lent])
+                entry.round.lent = []
+
+
+def nodes_in(tree: bytes) -> Nodes:
+    """A tree's records."""
+    return np.frombuffer(tree, NODE)
+
+
+def total_of(tree: bytes) -> int:
+    """The guesses over all codes: each code of a pool takes one there."""
+    return int(nodes_in(tree)["pool_size"].sum())
+
+
+def worst_of(tree: bytes) -> int:
+    """The guesses for the hardest code."""
+    return int(nodes_in(tree)["guess_count"].max())

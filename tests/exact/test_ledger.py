@@ -1,0 +1,215 @@
+"""However an exact search is cut up, stopped or started, it loses nothing and ends with the same bytes."""
+
+import json
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import knuthstudy
+from knuthstudy.kernels.exact import search, subtree
+from knuthstudy.kernels.version import SEARCH_VERSION
+from knuthstudy.rules.game import Rules
+from knuthstudy.rules.strategy import Strategy
+from knuthstudy.solver import exact_tasks, passes
+from knuthstudy.solver.build import build_file, build_tree
+from knuthstudy.solver.run import Run, Watcher
+from knuthstudy.tree.records import nodes_of
+from knuthstudy.tree.tree import Origin, Tree
+
+OUT = Path("tree.parquet")
+OPTIMAL = Strategy("optimal")
+BUILD = f"build --strategy optimal --out {OUT} --time-limit 1h"
+
+# The real command, but for small tasks that are saved at once, and a pause that lets a signal land midway.
+EAGER = """
+import time
+from knuthstudy.cli import app
+from knuthstudy.solver import checkpoint, passes
+checkpoint.GRACE, passes.SAVE_SECONDS, passes.LEAST_ALLOWANCE, accept = 0, -100, 1000, passes.Passes.accept
+passes.Passes.accept = lambda *results: time.sleep(0.01) or accept(*results)
+app.main()
+"""
+
+pytestmark = pytest.mark.usefixtures("command")
+
+
+def bytes_of(tree):
+    tree.save("saved.parquet")
+    return Path("saved.parquet").read_bytes()
+
+
+@pytest.fixture
+def stop_after(monkeypatch):
+    """Makes any time limit run out after so many results, in a search cut into small tasks."""
+    accept, left = passes.Passes.accept, [0]
+
+    def counted(agenda, task, finding):
+        accept(agenda, task, finding)
+        left[0] -= 1
+        if left[0] == 0:
+            agenda._deadline = time.monotonic() - 1
+
+    monkeypatch.setattr(passes.Passes, "accept", counted)
+    monkeypatch.setattr(passes, "LEAST_ALLOWANCE", 20_000)
+    return lambda results: left.__setitem__(0, results)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"pegs": 4, "colors": 4},
+        {"pegs": 3, "colors": 7},
+        {"pegs": 2, "colors": 14},
+        {"pegs": 7, "colors": 2},
+        {"colors": 5, "pool_only": True},
+        {"colors": 6, "no_repeats": True},
+        {"max_guesses": 5},
+        {"colors": 5, "strategy": "lookahead"},
+    ],
+    ids=str,
+)
+def test_neither_workers_nor_tasks_nor_shortcuts_change_the_bytes(settings, monkeypatch):
+    settings = {"strategy": "optimal"} | settings
+    expected = bytes_of(knuthstudy.build(**settings, jobs=1))
+    if "max_guesses" not in settings and settings["colors"] < 10:
+        assert bytes_of(knuthstudy.build(**settings, no_shortcuts=True)) == expected
+    for jobs, allowance in ((1, 2000), (5, 300), (2, 30_000)):
+        monkeypatch.setattr(passes, "LEAST_ALLOWANCE", allowance)
+        assert bytes_of(knuthstudy.build(**settings, jobs=jobs)) == expected
+
+
+def test_the_passes_of_a_large_game_change_no_byte(monkeypatch):
+    expected, start = bytes_of(knuthstudy.build(strategy="optimal")), exact_tasks.ExactJob.__init__
+    monkeypatch.setattr(
+        exact_tasks.ExactJob, "__init__", lambda job, *args: start(job, *args) or setattr(job, "widest", 999)
+    )
+    monkeypatch.setattr(passes, "LEAST_ALLOWANCE", 5000)
+    monkeypatch.setattr(passes, "REPORT_SECONDS", 0)
+    reports, watcher = [], Watcher()
+    watcher.bounds = lambda *figures: reports.append(figures)
+    assert bytes_of(build_tree(Rules(), OPTIMAL, Run(watcher=watcher))) == expected
+    totals, bounds = ([figure for figure in column if figure] for column in zip(*reports, strict=True))
+    assert (totals, bounds) == (sorted(totals, reverse=True), sorted(bounds))
+    assert (totals[-1], bounds[-1]) == (5625, 5625)
+    assert min(len(set(totals)), len(set(bounds))) > 3
+
+
+def test_a_search_too_deep_for_its_buffers_is_cut_into_tasks(monkeypatch):
+    expected = bytes_of(knuthstudy.build(2, 16, strategy="optimal"))
+    monkeypatch.setattr(search, "stack_words", lambda size: 3 * (size // 64) + 10)
+    assert bytes_of(knuthstudy.build(2, 16, strategy="optimal")) == expected
+
+
+@pytest.mark.parametrize("strategy", [OPTIMAL, Strategy("lookahead", width=8)], ids=["optimal", "lookahead"])
+def test_many_time_limits_only_improve_the_file_and_end_with_the_same_bytes(strategy, stop_after):
+    final = build_tree(Rules(), strategy, Run())
+    chance, totals = random.Random(1), []
+    while not totals or not knuthstudy.load(OUT).origin.finished:
+        stop_after(chance.randint(3, 20))
+        tree = build_file(Rules(), strategy, OUT, Run(time_limit=3600))
+        tree.verify()
+        totals.append(tree.total_guesses)
+        assert (tree.origin.lower_bound or 0) <= final.total_guesses
+    assert len(totals) > 3
+    assert totals == sorted(totals, reverse=True)
+    assert [path.name for path in Path().iterdir()] == [OUT.name]
+    assert OUT.read_bytes() == bytes_of(final)
+
+
+def test_a_stopped_search_never_sounds_like_a_proof(cli, stop_after):
+    stop_after(1)
+    built, facts = cli(BUILD), cli("stats --json", OUT).json
+    assert built.status == 0
+    assert facts["proven"] is False
+    assert facts["lower_bound"] < 5625 < facts["total_guesses"]
+    for text in (built.out, cli("stats", OUT).out):
+        assert f"{facts['lower_bound']:,}" in text
+        assert "not proven" in text
+        assert "least possible" not in text
+    assert "Resuming" in cli(BUILD).err
+    assert "the least possible" in cli("stats", OUT).out
+
+
+def test_a_time_limit_without_a_tree_within_the_cap_proves_nothing(cli, stop_after):
+    stop_after(1)
+    status, out, _ = cli(f"{BUILD} --max-guesses 5 --json")
+    assert (status, json.loads(out)["proven"], json.loads(out)["possible"], OUT.exists()) == (1, False, None, False)
+    assert cli(f"{BUILD} --max-guesses 5 --json").json["total_guesses"] == 5626
+
+
+def test_next_takes_a_time_limit(cli, stop_after):
+    stop_after(1)
+    assert cli("next --strategy optimal --time-limit 1h --json 1122=0,1").json["proven"] is False
+    assert cli("next --strategy optimal --time-limit 1h --json 1122=0,1").json["proven"] is True
+
+
+def labelled_optimal(tree, origin):
+    """Puts any tree at the output as if `optimal` had made it."""
+    Tree.from_nodes(Rules(), OPTIMAL, [nodes_of(tree.frame, Rules())], None, origin).save(OUT)
+
+
+def test_the_tree_at_the_output_is_the_first_incumbent_and_no_more(cli, stop_after):
+    expected = bytes_of(knuthstudy.build(strategy="optimal"))
+    labelled_optimal(knuthstudy.build(strategy="optimal", first="3321"), Origin("other", False, 5625))
+    stop_after(1)
+    facts = cli(f"{BUILD} --json").json
+    assert (facts["first"], facts["total_guesses"], facts["proven"]) == ("3321", 5625, False)
+    assert facts["lower_bound"] < 5625
+    assert cli(BUILD).status == 0
+    assert OUT.read_bytes() == expected
+
+
+def test_a_false_claim_at_the_output_is_not_believed(cli):
+    labelled_optimal(knuthstudy.build(), Origin(SEARCH_VERSION, True, 5801))
+    assert cli(f"{BUILD} --json").json["total_guesses"] == 5625
+
+
+def test_a_stopped_search_leaves_a_proven_file_as_it_is(cli, stop_after):
+    cli(BUILD)
+    proven = OUT.read_bytes()
+    stop_after(1)
+    assert "stays as it is" in cli(BUILD).err
+    assert OUT.read_bytes() == proven
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_killed_search_goes_on_where_it_was(cli, number):
+    expected = bytes_of(knuthstudy.build(strategy="optimal"))
+    with subprocess.Popen([sys.executable, "-c", EAGER, *BUILD.split()]) as process:
+        while not any(path.stat().st_size > 60_000 for path in Path().glob("*.checkpoint")):
+            assert process.poll() is None
+            time.sleep(0.005)
+        process.send_signal(number)
+    assert process.returncode == (143 if number == signal.SIGTERM else -number)
+    assert "Resuming" in cli(BUILD).err
+    assert OUT.read_bytes() == expected
+
+
+def test_a_tree_that_misses_the_proven_total_is_an_error(monkeypatch):
+    run = subtree.run
+
+    def spoiled(*arguments):
+        result = run(*arguments)
+        arguments[-1]["pool_size"][1] += arguments[3] == subtree.WRITE
+        return result
+
+    monkeypatch.setattr(subtree, "run", spoiled)
+    with pytest.raises(RuntimeError, match="not the one that was proved"):
+        knuthstudy.build(3, 4, strategy="optimal")
+
+
+def test_the_kept_trees_are_sound_and_have_the_totals_that_the_docs_state():
+    root = Path(__file__).parents[2]
+    paths, page = sorted(root.glob("outputs/reference/optimal-*")), (root / "docs/exact-search.md").read_text("utf-8")
+    assert len(paths) > 8
+    for path in paths:
+        tree = knuthstudy.load(path)
+        tree.verify()
+        (row,) = [line for line in page.splitlines() if path.name in line]
+        assert f"| {tree.total_guesses:,} | {tree.max_guesses} |" in row
+        assert tree.proven or f"{tree.origin.lower_bound:,}" in row
