@@ -124,7 +124,9 @@ class ExactJob:
         return source, search._replace(screens=bool(width) and self._has_all_probes)
 
 
-_job_of_this_process = lru_cache(maxsize=1)(ExactJob)
+@lru_cache(maxsize=1)
+def _job_of_this_process(*settings: Any) -> ExactJob:
+    return ExactJob(*settings)
 
 
 @lru_cache(maxsize=8)

@@ -114,13 +114,14 @@ lacks_avx2 = pytest.mark.skipif(not get_host_cpu_features().get("avx2"), reason=
 @pytest.mark.parametrize(
     ("env", "selection"),
     [
-        ({"NUMBA_BOUNDSCHECK": "1"}, f"{SCANS} or shares or tiny_game or pool_is_optimal or from_entropy"),
-        pytest.param(AVX2, SCANS, marks=lacks_avx2),
+        ({"NUMBA_BOUNDSCHECK": "1"}, f"{SCANS} or shares or small_game_has or many_pegs or too_deep"),
+        pytest.param(AVX2, f"{SCANS} or 4x4_takes or signature", marks=lacks_avx2),
         ({"NUMBA_CPU_NAME": "generic"}, SCANS),
     ],
     ids=["bounds checks", "AVX2", "generic processor"],
 )
 def test_the_kernels_tests_pass_under(env, selection):
-    words = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", selection, Path(__file__).parent]
+    folders = Path(__file__).parent, Path(__file__).parents[1] / "exact"
+    words = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", selection, *folders]
     done = subprocess.run(words, env=os.environ | env, cwd=PACKAGE.parent, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:]

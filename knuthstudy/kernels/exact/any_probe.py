@@ -150,7 +150,7 @@ def _list_bags(source: AnyProbe, pool: Indexes) -> int:
     return last + 1
 
 
-@implements(best_merit, AnyProbe)
+@implements(best_merit, AnyProbe, inline=True)
 def _best_merit(source: AnyProbe, tables: Tables, search: Search, level: int, enough: int) -> int:
     """Counts only the probes of those bags that could have the highest merit not yet ruled out."""
     pool, merit = pool_at(search, level), search.frames[level]["merit"]
@@ -199,7 +199,7 @@ def _bound_bags(source: AnyProbe, tables: Tables, search: Search, pool: Indexes)
     return highest
 
 
-@implements(list_probes, AnyProbe)
+@implements(list_probes, AnyProbe, inline=True)
 def _list_probes(source: AnyProbe, tables: Tables, search: Search, level: int, budget: int) -> None:
     """Queues the blocks that hold a bag whose evenest cut is under the budget."""
     frame, queue, replies, counts = search.frames[level], source.queues[level], source.replies, source.counts
@@ -269,7 +269,7 @@ def _queue_bag(replies: Replies, queue: Queue, waiting: Block, bag: int, likely:
     return waiting
 
 
-@implements(next_probe, AnyProbe)
+@implements(next_probe, AnyProbe, inline=True)
 def _next_probe(source: AnyProbe, tables: Tables, search: Search, level: int, budget: int) -> int:
     queue, replies, counts = source.queues[level], source.replies, source.counts
     while queue[0]["key"] and not is_raised(search.stop):
@@ -293,6 +293,6 @@ def _next_probe(source: AnyProbe, tables: Tables, search: Search, level: int, bu
     return NO_PROBE
 
 
-@implements(extend_key, AnyProbe)
+@implements(extend_key, AnyProbe, inline=True)
 def _extend_key(_source: AnyProbe, _tables: Tables, _search: Search, _level: int, end: int) -> int:
     return end

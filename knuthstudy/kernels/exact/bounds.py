@@ -73,7 +73,7 @@ def learned_curve(nodes: Nodes) -> Curve:
     means = (wins[won_before + sizes] - wins[won_before]) / sizes - (depths - 1)
     is_searched = sizes >= min(5, sizes[0])
     powers, weights = np.vander(np.log(sizes[is_searched]), 3, increasing=True), np.sqrt(sizes[is_searched])
-    return tuple(np.linalg.lstsq(powers * weights[:, None], means[is_searched] * weights)[0].tolist())
+    return tuple(np.linalg.lstsq(powers * weights[:, None], means[is_searched] * weights)[0].round(3).tolist())
 
 
 def expected_total(size: int, curve: Curve) -> float:

@@ -57,7 +57,7 @@ def _members(source: ByEntropy, tables: Tables, search: Search, level: int) -> P
     return source.pool[: len(pool)]
 
 
-@implements(best_merit, ByEntropy)
+@implements(best_merit, ByEntropy, inline=True)
 def _best_merit(source: ByEntropy, tables: Tables, search: Search, level: int, enough: int) -> int:
     if search.screens:
         return best_merit(source.unnarrowed, tables, search, level, enough)
@@ -68,14 +68,14 @@ def _best_merit(source: ByEntropy, tables: Tables, search: Search, level: int, e
     return parts + is_member
 
 
-@implements(list_probes, ByEntropy)
+@implements(list_probes, ByEntropy, inline=True)
 def _list_probes(source: ByEntropy, tables: Tables, search: Search, level: int, budget: int) -> None:
     """Our list waits until the best probe has been tried, which often shows that no other is needed."""
     if search.frames[level]["width"] == UNLIMITED:
         list_probes(source.unnarrowed, tables, search, level, budget)
 
 
-@implements(next_probe, ByEntropy)
+@implements(next_probe, ByEntropy, inline=True)
 def _next_probe(source: ByEntropy, tables: Tables, search: Search, level: int, budget: int) -> int:
     drawn, size, depth = search.frames[level]["drawn"], search.frames[level]["size"], search.depth + level
     if search.frames[level]["width"] == UNLIMITED:
@@ -94,7 +94,7 @@ def _next_probe(source: ByEntropy, tables: Tables, search: Search, level: int, b
     return source.probes[level, drawn] if drawn < source.counts[level] else NO_PROBE
 
 
-@implements(extend_key, ByEntropy)
+@implements(extend_key, ByEntropy, inline=True)
 def _extend_key(_source: ByEntropy, tables: Tables, search: Search, level: int, end: int) -> int:
     """Which probes count once depends on the symmetries, as far as they touch colours that may still be played."""
     frame, key = search.frames[level], search.indexes

@@ -64,7 +64,7 @@ def _score_word(source: MembersOnly, tables: Tables, search: Search, level: int,
     search.progress["work"] += 4 * len(pool)
 
 
-@implements(best_merit, MembersOnly)
+@implements(best_merit, MembersOnly, inline=True)
 def _best_merit(source: MembersOnly, tables: Tables, search: Search, level: int, _enough: int) -> int:
     size, merit = search.frames[level]["size"], search.frames[level]["merit"]
     if size > LANES:
@@ -77,7 +77,7 @@ def _best_merit(source: MembersOnly, tables: Tables, search: Search, level: int,
     return merit
 
 
-@implements(list_probes, MembersOnly)
+@implements(list_probes, MembersOnly, inline=True)
 def _list_probes(source: MembersOnly, tables: Tables, search: Search, level: int, budget: int) -> None:
     frame, queue, counts, pool = search.frames[level], source.queues[level], source.counts, pool_at(search, level)
     find_interchangeable(tables, search, level)
@@ -97,7 +97,7 @@ def _list_probes(source: MembersOnly, tables: Tables, search: Search, level: int
     frame["low"] = max(frame["low"], lowest_of(lowest, counts))
 
 
-@implements(next_probe, MembersOnly)
+@implements(next_probe, MembersOnly, inline=True)
 def _next_probe(source: MembersOnly, tables: Tables, search: Search, level: int, budget: int) -> int:
     queue = source.queues[level]
     while queue[0]["key"]:
@@ -107,6 +107,6 @@ def _next_probe(source: MembersOnly, tables: Tables, search: Search, level: int,
     return NO_PROBE
 
 
-@implements(extend_key, MembersOnly)
+@implements(extend_key, MembersOnly, inline=True)
 def _extend_key(_source: MembersOnly, _tables: Tables, _search: Search, _level: int, end: int) -> int:
     return end
