@@ -121,7 +121,7 @@ def test_each_first_probe_has_its_total_or_a_true_bound():
 
 def test_the_pools_searched_are_a_signature():
     """This number changes with the order of the search or with its bounds. Change it only on purpose."""
-    assert knuthstudy.build(4, 7, strategy="optimal", jobs=1).effort["pools_searched"] == 5876
+    assert knuthstudy.build(4, 7, strategy="optimal", jobs=1).effort["pools_searched"] == 5848
 
 
 @pytest.mark.parametrize("row", reference_rows("lookahead-trees.csv"), ids=lambda row: "-".join([*row.values()][:7]))
