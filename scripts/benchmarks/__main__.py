@@ -6,6 +6,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import commands
+import proofs
 import releases
 import searches
 from measuring import OURS, Case, Install, Peer, Settings
@@ -24,11 +25,13 @@ SECTIONS = {
     "waits": releases.waits,
     "vectors": commands.vectors,
     "balance": searches.balance,
+    "proof-balance": proofs.proof_balance,
+    "proof-cost": proofs.proof_cost,
 }
-SLOW = {"balance"}
+SLOW = {"balance", "proof-balance", "proof-cost"}
 
 parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
-parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(SECTIONS)} (default: all but balance)")
+parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(SECTIONS)} (default: all but the last three)")
 parser.add_argument(
     "--case",
     action="append",
