@@ -1,4 +1,4 @@
-"""One pass over a ledger: finding the next task in it, and entering each result."""
+"""Keeping a ledger: finding the next task in it, and entering each result."""
 
 import math
 from collections.abc import Iterator
@@ -8,18 +8,23 @@ from knuthstudy.kernels.exact.search import IMPOSSIBLE
 from knuthstudy.rules.game import History, Turn
 from knuthstudy.rules.packing import unpack
 from knuthstudy.solver.exact_tasks import Attempt, ExactJob, Finding, Part
-from knuthstudy.solver.ledger import Entry, Ledger, Round, Split, total_of
+from knuthstudy.solver.ledger import Entry, Ledger, Line, Round, Split, total_of
 
 MOST_PROBES = 4096  # in one task
 
 
 class Clerk:
-    """Keeps the ledger during a pass. Only a full pass, with the strategy's own width, proves anything."""
+    """Lends a line's probes to tasks, and ends each round and split once it has its answer."""
 
-    def __init__(self, job: ExactJob, ledger: Ledger, width: int, is_full: bool) -> None:
-        self._job, self._ledger, self._width, self._is_full = job, ledger, width, is_full
-        self._loans: dict[int, tuple[Entry, Round, list[int]]] = {}  # by the id of each running task
+    def __init__(self, job: ExactJob, ledger: Ledger) -> None:
+        self._job, self._ledger, self._line = job, ledger, ledger.proof  # the line at hand
+        self._loans: dict[int, tuple[Line, Entry, Round, list[int]]] = {}  # by the id of each running task
         self.allowance = 0
+
+    def next_task(self, line: Line) -> Attempt | None:
+        """The line's most useful task that can start now."""
+        self._line = line
+        return next(self._tasks(line.root, self._job.history), None)
 
     def start(self, entry: Entry, budget: int, probes: list[int] | None = None) -> None:
         """Starts a round, over the given probes or all."""
@@ -30,7 +35,7 @@ class Clerk:
         for split in entry.splits.values():
             split.asked = set()
 
-    def tasks(self, entry: Entry, history: History, budget: int = IMPOSSIBLE) -> Iterator[Attempt]:
+    def _tasks(self, entry: Entry, history: History, budget: int = IMPOSSIBLE) -> Iterator[Attempt]:
         """The tasks of an entry's round, the most useful first. On the way, it ends whatever is finished."""
         if (round := entry.round) is None:
             return
@@ -48,8 +53,9 @@ class Clerk:
 
     def accept(self, task: Attempt, finding: Finding) -> None:
         """Enters a task's result, unless its round has ended meanwhile."""
-        entry, round, places = self._loans.pop(id(task), (self._ledger.root, None, []))
-        if round is None or entry.round is not round:
+        self._line, entry, round, places = self._loans.pop(id(task))
+        self._line.work += finding.work
+        if entry.round is not round:
             return
         round.lent.remove(places)
         if round.probes is None:
@@ -71,20 +77,20 @@ class Clerk:
     def _lend(self, entry: Entry, round: Round, history: History, count: int) -> Attempt:
         places, round.free = round.free[:count], round.free[count:]
         probes = None if round.probes is None else tuple(round.probes[place] for place in places)
-        limits = round.budget, self._ledger.cap - len(history), self._width
+        limits = round.budget, self._ledger.cap - len(history), self._line.width
         task = Attempt(history, entry.size, entry.low, *limits, probes, self._ledger.curve, self.allowance)
-        self._loans[id(task)] = entry, round, places
+        self._loans[id(task)] = self._line, entry, round, places
         round.lent.append(places)
         return task
 
     def _open(self, entry: Entry, probe: int, parts: list[Part]) -> None:
         """Gives a probe its split. If it is the incumbent's, the parts start with that tree's subtrees."""
         entries = {reply: Entry(size) for reply, size, _ in sorted(parts, key=lambda part: part.size)}
-        for (reply, _, _), subtree in zip(parts, entry.subtrees_after(probe), strict=False):
-            entries[reply].offer(subtree)
+        entry.splits[probe] = Split(entries)
+        if entry.nodes:
+            entry.hand_down(entry.nodes)
         for reply, _, low in parts:
             self._raise(entries[reply], low)
-        entry.splits[probe] = Split(entries)
 
     def _tasks_of_split(self, entry: Entry, round: Round, history: History, place: int) -> Iterator[Attempt]:
         probe, rules = (round.probes or [])[place], self._job.rules
@@ -92,7 +98,7 @@ class Clerk:
         while True:
             for reply, part in parts.items():
                 if part.round and (shortfall := round.budget - entry.low_after(probe)) > 0:
-                    yield from self.tasks(part, (*history, Turn(code, rules.replies[reply])), part.low + shortfall)
+                    yield from self._tasks(part, (*history, Turn(code, rules.replies[reply])), part.low + shortfall)
             is_settled = all(part.is_settled for part in parts.values())
             if is_settled or entry.low_after(probe) >= round.budget:
                 break
@@ -138,8 +144,8 @@ class Clerk:
             self._check(total >= entry.bound)
             entry.offer(tree)
             self._raise(entry, total)
-            entry.is_settled, entry.is_proven = True, self._is_full
-            if round.probes and self._is_full:
+            entry.is_settled, entry.is_proven = True, self._line.is_full
+            if round.probes and self._line.is_full:
                 entry.ties = [round.probes[place] for found, place in sorted(round.ties) if found == total]
         elif round.budget <= entry.total:
             self._raise(entry, round.budget)
@@ -148,16 +154,16 @@ class Clerk:
             entry.low, entry.is_settled = entry.total, True
 
     def _check(self, agrees: bool) -> None:
-        if self._is_full and not agrees:
+        if self._line.is_full and not agrees:
             raise RuntimeError("A tree's total is not the one that was proved.")
 
     def _raise(self, entry: Entry, low: int) -> None:
-        entry.low = max(entry.low, low if self._is_full else min(low, entry.total))
-        entry.bound = entry.low if self._is_full else entry.bound
+        entry.low = max(entry.low, low if self._line.is_full else min(low, entry.total))
+        entry.bound = entry.low if self._line.is_full else entry.bound
 
     def _note_first(self, probe: int, low: int, is_exact: bool) -> None:
         ledger = self._ledger
-        if self._is_full and not ledger.least:
+        if self._line.is_full and not ledger.least:
             ledger.first_bounds[probe] = max(low, ledger.first_bounds.get(probe, 0))
             if is_exact:
                 ledger.first_totals[probe] = low

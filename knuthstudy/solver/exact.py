@@ -33,14 +33,14 @@ def build_exact(
     earlier, earlier_origin = _tree_at(out, rules, strategy)
     job = ExactJob(rules, strategy, run.shortcuts, (), rules.secret_count)
     passes, seconds = _searched(job, run, checkpoint, earlier)
-    tree, origin = passes.tree, Origin(SEARCH_VERSION, passes.is_finished, passes.lower_bound)
-    if earlier and not passes.is_finished and (not tree or _merit(earlier) <= _merit(tree)):
+    tree, origin = passes.tree, Origin(SEARCH_VERSION, passes.ledger.is_finished, passes.lower_bound)
+    if earlier and not passes.ledger.is_finished and (not tree or _merit(earlier) <= _merit(tree)):
         tree = earlier
         if earlier_origin.search and earlier_origin.finished:
             run.watcher.note(f"{out} holds the result of a search that finished, and stays as it is.")
             origin = earlier_origin
     if not tree:
-        raise _no_tree(job, passes.is_finished)
+        raise _no_tree(job, passes.ledger.is_finished)
     effort: dict[str, Any] = {"search_seconds": seconds, "pools_searched": passes.ledger.pools}
     if strategy.name == "optimal":
         effort["first_probes"] = passes.first_probes()
@@ -55,8 +55,8 @@ def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -
     job = ExactJob(rules, strategy, run.shortcuts, history, size)
     passes, _ = _searched(job, replace(run, scheduler=None), None, b"")
     if not passes.tree:
-        raise _no_tree(job, passes.is_finished)
-    return unpack(nodes_in(passes.tree)["probe"][0], rules.pegs), passes.is_finished
+        raise _no_tree(job, passes.ledger.is_finished)
+    return unpack(nodes_in(passes.tree)["probe"][0], rules.pegs), passes.ledger.is_finished
 
 
 def _searched(job: ExactJob, run: Run, checkpoint: Checkpoint | None, earlier: bytes) -> tuple[Passes, float]:

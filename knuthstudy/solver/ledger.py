@@ -87,13 +87,15 @@ class Entry(Struct):
             pieces[-1]["blacks"][0], pieces[-1]["whites"][0] = rules.replies[reply]
         return b"".join(piece.tobytes() for piece in pieces)
 
-    def subtrees_after(self, probe: int) -> list[bytes]:
-        """The incumbent's tree for each part, in order of reply, if it plays the probe."""
-        nodes = nodes_in(self.nodes).copy()
-        if not len(nodes) or nodes["probe"][0] != probe:
-            return []
-        nodes["guess_count"] -= 1
-        return [piece.tobytes() for piece in np.split(nodes, np.flatnonzero(nodes["guess_count"] == 1))[1:]]
+    def hand_down(self, tree: bytes) -> None:
+        """Offers a tree here, and its subtrees to the parts of its probe, if that has a split."""
+        self.offer(tree)
+        nodes = nodes_in(tree).copy()
+        if split := self.splits.get(int(nodes["probe"][0])):
+            nodes["guess_count"] -= 1
+            subtrees = np.split(nodes, np.flatnonzero(nodes["guess_count"] == 1))[1:]
+            for reply, subtree in zip(sorted(split.parts), subtrees, strict=True):
+                split.parts[reply].hand_down(subtree.tobytes())
 
     def gather(self, rules: Rules) -> None:
         """Brings the incumbents of all entries below up into this one's."""
@@ -111,30 +113,59 @@ class Split(Struct):
     asked: set[int] = set()  # the parts that have had their share of the present shortfall
 
 
+class Line(Struct):
+    """One line of work, with its own entries."""
+
+    root: Entry
+    width: int  # of its present pass
+    is_full: bool = True  # whether that is the strategy's own, so that its bounds are proven
+    is_under_way: bool = False
+    work: int = 0
+
+
 class Ledger(Struct):
     """All that a search has done."""
 
-    root: Entry
+    proof: Line
+    widening: Line
+    bounding: Line
     cap: int  # on the guesses from the start of the game
     curve: Curve = FIRST_CURVE
-    step: int = 0  # the number of its pass
-    is_under_way: bool = False
     least: bytes = b""  # the proven tree, while the search goes on for one with the same total and fewer guesses
+    is_finished: bool = False
     firsts: list[int] | None = None  # the first probes of the game that are worth trying
     first_totals: dict[int, int] = {}
     first_bounds: dict[int, int] = {}
     pools: int = 0  # searched
 
+    def bound(self) -> int:
+        """What is proven of the least total."""
+        if self.least:
+            return total_of(self.least)
+        return min(
+            map(self.bound_after, self.firsts or ()), default=max(self.proof.root.bound, self.bounding.root.bound)
+        )
+
     def bound_after(self, probe: int) -> int:
         """What is proven of a first probe's total."""
-        if self.least:
-            return self.first_bounds[probe]
-        parts = self.root.splits[probe].parts.values() if probe in self.root.splits else ()
-        return max(self.root.bound, self.first_bounds.get(probe, 0), self.root.size + sum(part.bound for part in parts))
+        bounds = [self.first_bounds.get(probe, 0)]
+        for root in (self.proof.root, self.bounding.root) if not self.least else ():
+            parts = root.splits[probe].parts.values() if probe in root.splits else ()
+            bounds += [root.bound, root.size + sum(part.bound for part in parts)]
+        return max(bounds)
+
+    def share_incumbents(self, rules: Rules) -> None:
+        """Gives each line the best tree that any has. Under a tighter cap than theirs, the proof goes on alone."""
+        roots = [self.proof.root, self.widening.root, self.bounding.root] if not self.least else []
+        for root in roots:
+            root.gather(rules)
+        for root in roots:
+            if (best := min(roots, key=lambda other: other.total)).total < root.total:
+                root.hand_down(best.nodes)
 
     def recall_loans(self) -> None:
         """Frees the probes of tasks that will never end."""
-        entries = [self.root]
+        entries = [self.proof.root, self.widening.root, self.bounding.root]
         for entry in entries:
             entries += entry.parts()
             if entry.round:

@@ -12,7 +12,6 @@ import numpy as np
 from measuring import Case, Settings, row
 
 import knuthstudy
-from knuthstudy.kernels.exact.search import UNLIMITED
 from knuthstudy.rules.game import make_rules
 from knuthstudy.rules.packing import pack
 from knuthstudy.rules.strategy import Strategy
@@ -62,22 +61,22 @@ def proof_cost(settings: Settings) -> None:
     row("game", "incumbent", "sampled seconds", "core-hours", "by first probe", header=True)
     for case in settings.cases("5x7 5x8"):
         job = _job_for(case)
-        tree = _searched(job, [passes.Pass(width) for width in (1, 4, 16)], b"", job).tree
-        sampler = _Sampler(job)
+        job.widest, sampler = 16, _Sampler(job)
+        agenda = passes.Passes(job, Workers(10**6, Watcher()), None, None, b"")  # so many get the smallest tasks
+        while agenda.ledger.widening.width <= job.widest and (task := agenda.next_task()):
+            agenda.accept(task, job(task, RUNNING))
+        incumbent = passes.total_of(agenda.tree)
         # A sample may miss the best probe, so its bounds are not checked against the trees.
-        with patch.object(clerk, "MOST_PROBES", 1), patch.object(clerk.Clerk, "_check", lambda *_: None):
-            _searched(job, [passes.Pass(UNLIMITED)], tree, sampler)
+        with (
+            patch.object(clerk.Clerk, "_check", lambda *_: None),
+            patch.object(clerk, "MOST_PROBES", 1),
+            patch.object(passes, "SIDE_SHARE", 0),
+        ):
+            while (task := agenda.next_task()) and not agenda.ledger.least:
+                agenda.accept(task, sampler(task, RUNNING))
         total = sum(sampler.costs.values())
         shares = ", ".join(f"{probe} {cost / total:.0%}" for probe, cost in sampler.costs.most_common(4))
-        row(str(case), passes.total_of(tree), sampler.seconds, total / 3600, shares)
-
-
-def _searched(job: ExactJob, chosen: list[passes.Pass], tree: bytes, function) -> passes.Passes:
-    with patch.object(passes, "passes_for", lambda _: [*chosen, passes.Pass(UNLIMITED)]):
-        agenda = passes.Passes(job, Workers(10**6, Watcher()), None, None, tree)  # so many get the smallest tasks
-    while (task := agenda.next_task()) and agenda.ledger.step < len(chosen) and not agenda.ledger.least:
-        agenda.accept(task, function(task, RUNNING))
-    return agenda
+        row(str(case), incumbent, sampler.seconds, total / 3600, shares)
 
 
 class _Sampler:

@@ -99,6 +99,16 @@ def test_the_passes_of_a_large_game_change_no_byte(monkeypatch):
     assert min(len(set(totals)), len(set(bounds))) > 3
 
 
+def test_a_proof_that_turns_out_long_shares_its_time_with_widening_and_bounding(monkeypatch):
+    expected, ledgers, wind_up = bytes_of(knuthstudy.build(4, 7, strategy="optimal")), [], passes.Passes.wind_up
+    monkeypatch.setattr(passes.Passes, "wind_up", lambda agenda: ledgers.append(agenda.ledger) or wind_up(agenda))
+    for name, value in {"SHORT_PROOF": 0, "SIDE_SHARE": 0.5, "LEAST_ALLOWANCE": 20_000}.items():
+        monkeypatch.setattr(passes, name, value)
+    assert bytes_of(knuthstudy.build(4, 7, strategy="optimal")) == expected
+    assert ledgers[0].widening.width > 4
+    assert ledgers[0].bounding.root.bound > 10_000
+
+
 def test_a_search_too_deep_for_its_buffers_is_cut_into_tasks(monkeypatch):
     expected = bytes_of(knuthstudy.build(2, 16, strategy="optimal"))
     monkeypatch.setattr(search, "stack_words", lambda size: 3 * (size // 64) + 10)
