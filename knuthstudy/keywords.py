@@ -62,8 +62,10 @@ def grouped(values: Mapping[str, Any], *groups: type) -> list[dict[str, Any]]:
 
 
 def check_type(key: str, value: object, types: Sequence[type]) -> None:
-    """Refuses a value that has none of the types. True and False are no numbers here."""
+    """Refuses a value that has none of the types. True and False are no numbers here, but 1 and 0 do for them."""
     is_truth = type(value).__name__ == "bool"  # Python's or NumPy's
+    if bool in types and isinstance(value, Integral) and value in (0, 1):
+        return
     if not (bool in types if is_truth else any(isinstance(value, _TYPES[kind][0]) for kind in types)):
         raise BadInput(f"`{key}` must be {' or '.join(_TYPES[kind][1] for kind in types)}, not {value!r:.60}.")
 

@@ -13,8 +13,6 @@ def counted(number: int, noun: str) -> str:
 
 def setting(keyword: str, value: object = None) -> str:
     """A setting for a message: `max_guesses=5` in Python, and `--max-guesses 5` on the command line."""
-    if _on_command_line and value is False:
-        return option(f"no_{keyword}")
     if _on_command_line:
         flag = option(f"no_{keyword}" if value is False else keyword)
         return flag if value is None or isinstance(value, bool) else f"{flag} {value}"

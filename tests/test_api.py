@@ -59,7 +59,7 @@ def test_a_new_game_option_reaches_python_the_command_the_config_and_the_study(t
 
 
 @pytest.mark.parametrize("key", fields(BuildKeywords))
-@pytest.mark.parametrize("value", [lambda sizes: 0, b"4", [4], 1j], ids=["function", "bytes", "list", "complex"])
+@pytest.mark.parametrize("value", [lambda sizes: 0, b"4", {4}, 1j], ids=["function", "bytes", "set", "complex"])
 def test_a_keyword_of_the_wrong_type_is_named(key, value):
     with pytest.raises(BadInput, match=f"`{key}` must be"):
         knuthstudy.build(**{key: value})
@@ -69,8 +69,11 @@ def test_a_keyword_of_the_wrong_type_is_named(key, value):
     ("call", "words"),
     [
         (lambda: knuthstudy.build(colours=6), "no key `colours`. The keys are: pegs, colors"),
-        (lambda: knuthstudy.build(4, pegs=4), "once each"),
-        (lambda: knuthstudy.build(4, 6, "RGBYOP"), "by its keyword"),
+        (lambda: knuthstudy.build(4, pegs=4), "each setting once"),
+        (lambda: knuthstudy.build(4, 6, None, None, None, "knuth"), "by its keyword"),
+        (lambda: knuthstudy.build(pegs=[4]), "`pegs` must be a whole number"),
+        (lambda: knuthstudy.build(pool_only=2), "`pool_only` must be true or false"),
+        (lambda: knuthstudy.build(game="bulls-and-cows", first=123), "is not a code"),
         (lambda: knuthstudy.build(pegs=True), "`pegs` must be a whole number"),
         (lambda: knuthstudy.build(no_repeats="false"), "`no_repeats` must be true or false"),
         (lambda: knuthstudy.build(max_guesses=5), "knuth takes no max_guesses. Use strategy='optimal' or"),
@@ -89,6 +92,19 @@ def test_a_mistaken_call_gets_a_message(call, words):
 
 def test_sizes_need_no_keywords_and_may_come_from_numpy():
     assert knuthstudy.build(np.int64(2), np.uint8(3), no_repeats=np.True_).rules.secret_count == 6
+
+
+def test_game_options_may_be_given_by_position():
+    assert knuthstudy.score("1124", "1412", 4, 6) == knuthstudy.score("RRGY", "RYRG", 4, None, "RGBY") == (1, 3)
+    assert knuthstudy.score_all(2, 3, "ABC", True).shape == (6, 6, 2)
+    assert [opening.probe for opening in knuthstudy.openings(None, None, None, None, "bulls-and-cows")] == ["0123"]
+    assert knuthstudy.import_text("A\nA B", "games", 1, 2, "AB").total_guesses == 3
+
+
+@pytest.mark.parametrize("first", [1123, np.int64(1123), [1, 1, 2, 3], tuple("1123")])
+def test_a_first_probe_may_be_a_number_or_a_list_and_a_flag_one_or_zero(first):
+    strategy = knuthstudy.assist(first=first, pool_only=1, no_repeats=0).strategy
+    assert (strategy.first, strategy.pool_only) == ("1123", True)
 
 
 @pytest.mark.parametrize(

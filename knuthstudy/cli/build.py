@@ -15,7 +15,7 @@ from knuthstudy.memory import in_units
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.run import Run
-from knuthstudy.tree.atomic import check_not_input
+from knuthstudy.tree.atomic import check_not_input, check_place
 
 Out = Annotated[
     str | None, Option("--out", metavar="FILE", help="Where to write. Default: in outputs/, named for the settings.")
@@ -27,15 +27,16 @@ def build(options: BuildOptions, out: Out = None, dry_run: DryRun = False, as_js
     """Build a strategy's complete tree, and save it as Parquet."""
     rules, strategy = options.rules, options.strategy  # before the slow imports, to refuse bad input at once
     run = options.run(strategy)
-    if dry_run:
-        _print_estimate(rules, strategy, run, as_json)
-        return
 
     from knuthstudy.solver.build import build_file
     from knuthstudy.tree.file import default_path
 
     path = default_path(rules, strategy) if out is None else out
     check_not_input(path, options.config_path)
+    if dry_run:
+        check_place(path)
+        _print_estimate(rules, strategy, run, as_json)
+        return
     with watched(run) as shown:
         tree = build_file(rules, strategy, path, shown)
     print_summary(tree, Path(path), options.config_path, as_json)

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Column, Table
 from rich.text import Text
 
 _ESCAPES = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) != "\n"}
-_UNLIMITED_WIDTH = 10**9
 
 
 def printable(text: object) -> str:
@@ -30,31 +29,40 @@ def print_json(value: Any) -> None:
     print(json.dumps(value))
 
 
-def console(stderr: bool = False, width: int | None = None) -> Console:
+def console(stderr: bool = False) -> Console:
     """A Rich console that prints strings as they are: no markup, highlighting or wrapping."""
-    return Console(stderr=stderr, width=width, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def print_fields(fields: Mapping[str, object], width: int = 0) -> None:
     """Prints labelled values, one per line, with the labels padded to at least `width`."""
-    _print_columns([Column(style="dim", min_width=width), Column()], fields.items(), show_header=False)
+    _print_columns([(Text(label.ljust(width), "dim"), value) for label, value in fields.items()], "")
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], align: str = "") -> None:
     """Prints columns under headings. `align` has `<` or `>` for each; the default is `<`."""
-    sides = zip(headings, align.ljust(len(headings)), strict=True)
-    _print_columns([Column(printable(name), justify="right" if side == ">" else "left") for name, side in sides], rows)
+    _print_columns([[Text(_cell(heading), "bold") for heading in headings], *rows], align)
 
 
-def _print_columns(columns: list[Column], rows: Iterable[Sequence[object]], show_header: bool = True) -> None:
-    """Prints a table that is never cut or wrapped, and whose lines do not end in spaces."""
-    table, out = Table(*columns, box=None, pad_edge=False, show_header=show_header), console(width=_UNLIMITED_WIDTH)
-    if cells := [[*map(_cell, row)] for row in rows]:  # as one tall row, which Rich lays out three times as fast
-        table.add_row(*map(Text("\n").join, zip(*cells, strict=True)))
+def _print_columns(rows: Sequence[Sequence[object]], align: str) -> None:
+    """Prints lines that are never cut or wrapped. Rich's own table is too slow for the rows of a query."""
+    out, columns = console(), []
+    for number, values in enumerate(zip(*rows, strict=True)):
+        sizes = [cell_len(_cell(value)) for value in values]
+        width, is_right = max(sizes), align.startswith(">", number)
+        cells = ((_styled(value, out), " " * (width - size)) for value, size in zip(values, sizes, strict=True))
+        columns.append([gap + cell if is_right else cell + gap for cell, gap in cells])
+    for line in zip(*columns, strict=True):
+        print("  ".join(line).rstrip(" "))
+
+
+def _cell(value: object) -> str:
+    return printable(value).replace("\n", "\\x0a")
+
+
+def _styled(value: object, out: Console) -> str:
+    if not isinstance(value, Text):
+        return _cell(value)
     with out.capture() as capture:
-        out.print(table)
-    print(*(line.rstrip(" ") for line in capture.get().split("\n")), sep="\n", end="")
-
-
-def _cell(value: object) -> Text:
-    return value if isinstance(value, Text) else Text(printable(value).replace("\n", "\\x0a"))
+        out.print(value, end="")
+    return capture.get()

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import polars as pl
 
 from knuthstudy.errors import BadInput
 from knuthstudy.formats.exporting import check_sound
 from knuthstudy.rules.game import Reply, check_count
-from knuthstudy.rules.reading import read_history
 from knuthstudy.tree.queries import in_plain_symbols
 from knuthstudy.tree.table import Node
 from knuthstudy.tree.tree import Tree
@@ -57,20 +57,20 @@ def diff(a: Tree, b: Tree, limit: int = 10) -> Difference:
     check_count("limit", limit, 0, 2**32)
     if len({(tree.rules.pegs, tree.rules.colors, tree.rules.repeats) for tree in (a, b)}) > 1:
         raise BadInput(f"One tree is for {a.rules} and the other for {b.rules}. Give two trees of one game.")
-    forks = pl.concat(_forks_by_turn(_links(a), _links(b)))
+    forks = pl.concat(_forks_by_turn(links := _links(a), _links(b)))
     if a.max_guesses != b.max_guesses:
         worst = pl.max_horizontal("subtree_worst", "subtree_worst_b") == max(a.max_guesses, b.max_guesses)
         forks = forks.sort(~worst, maintain_order=True)
-    shown = zip(
-        _rows(a, forks["node"].head(limit).to_list()), _rows(b, forks["node_b"].head(limit).to_list()), strict=True
-    )
-    first = [Fork(_turns(ours, a), ours.pool_size, _choice(ours), _choice(theirs)) for ours, theirs in shown]
+    shown = forks.head(limit)
+    lines = [_line_to(node, links["parent"]) for node in shown["node"]]
+    ours, theirs = _rows(a, {node for line in lines for node in line}), _rows(b, set(shown["node_b"]))
+    first = [_fork([ours[n] for n in line], theirs[node]) for line, node in zip(lines, shown["node_b"], strict=True)]
     return Difference(len(forks), first, b.total_guesses - a.total_guesses)
 
 
 def _links(tree: Tree) -> pl.DataFrame:
     """What finding the forks needs of each row, in the least memory."""
-    check_sound(tree)
+    check_sound(tree, "path")  # the slowest column to check
     columns = (
         pl.col("node", "parent").cast(pl.UInt32),
         pl.col("subtree_worst").cast(pl.UInt8),
@@ -94,15 +94,20 @@ def _children(links: pl.DataFrame, parent: str, nodes: pl.Series) -> pl.DataFram
     return links.filter(chosen.gather(links[parent]))
 
 
-def _rows(tree: Tree, nodes: list[int]) -> list[Node]:
-    """The rows of these nodes, in this order."""
-    rows = tree.scan().head(max(nodes, default=0) + 1).filter(pl.col("node").is_in(nodes))
-    found = {row[0]: Node._make(row) for row in rows.collect(engine="streaming").iter_rows()}
-    return [found[node] for node in nodes]
+def _line_to(node: int, parents: pl.Series) -> list[int]:
+    """The nodes from the root to this one."""
+    return [*_line_to(parents[node], parents), node] if node else [0]
 
 
-def _turns(node: Node, tree: Tree) -> tuple[tuple[str, Reply], ...]:
-    return tuple((tree.rules.text(probe), reply) for probe, reply in read_history(node.path.split(), tree.rules))
+def _rows(tree: Tree, nodes: set[int]) -> dict[int, Node]:
+    """The rows of these nodes, with blank paths."""
+    rows = tree.scan().head(max(nodes, default=0) + 1).filter(pl.col("node").is_in(nodes)).with_columns(path=pl.lit(""))
+    return {row[0]: Node._make(row) for row in rows.collect(engine="streaming").iter_rows()}
+
+
+def _fork(line: list[Node], theirs: Node) -> Fork:
+    turns = tuple((node.probe, Reply(child.blacks or 0, child.whites or 0)) for node, child in pairwise(line))
+    return Fork(turns, theirs.pool_size, _choice(line[-1]), _choice(theirs))
 
 
 def _choice(node: Node) -> Choice:

@@ -24,7 +24,7 @@ def export_text(tree: Tree, format: str, depth: int | None = None) -> Iterator[s
         if name in WHOLE_TREE:
             raise BadInput(f"The {name} format holds a whole tree. Use {setting('depth')} with dot or json.")
         check_count("depth", depth, 1, MAX_GUESSES)
-    check_sound(tree)
+    check_sound(tree, "path", "subtree_total", "subtree_worst")
     return WHOLE_TREE[name](tree) if name in WHOLE_TREE else TO_A_DEPTH[name](tree, depth or MAX_GUESSES)
 
 
@@ -34,10 +34,10 @@ def export_file(tree: Tree, path: PathLike, format: str, depth: int | None = Non
     write_text(path, export_text(tree, format, depth))
 
 
-def check_sound(tree: Tree) -> None:
+def check_sound(tree: Tree, *unused: str) -> None:
     """Refuses a file that is no strategy. A tree in memory was made by a search, or checked on import."""
     try:
         if tree.path:
-            tree.verify()
+            tree.verify(ignoring=unused)
     except NoAnswer as error:
         raise BadInput(f"{tree.path} is not a valid tree. {error}") from None

@@ -23,9 +23,9 @@ BLOCK_BYTES = 2**21
 BYTES_PER_CODE = 120  # how the measured peak grows from 6x10 to 7x10, for the longest texts: those of `simple`
 
 
-def import_text(text: str | bytes, format: str, *size: int, **keywords: Unpack[GameKeywords]) -> Tree:
+def import_text(text: str | bytes, format: str, *ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> Tree:
     """The tree that `knuth` or `games` text describes. A fault raises BadInput, which names its line."""
-    rules = make_rules(*size, **keywords)
+    rules = make_rules(*ordered, **keywords)
     return read_tree(BytesIO(text.encode(errors="replace") if isinstance(text, str) else text), format, rules)
 
 

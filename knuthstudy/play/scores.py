@@ -21,19 +21,19 @@ _HUGE_PAGE = 2**21
 Rows = NDArray[np.uint16]
 
 
-def score(secret: str, probe: str, **keywords: Unpack[GameKeywords]) -> tuple[int, int]:
+def score(secret: str, probe: str, *ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> tuple[int, int]:
     """The reply (blacks, whites) that the secret gives to the probe: `score("1124", "1412")` is (1, 3)."""
-    rules = make_rules(**keywords)
+    rules = make_rules(*ordered, **keywords)
     blacks, whites = reply_to(read_code(secret, rules), read_code(probe, rules))
     return blacks, whites
 
 
-def score_all(*size: int, **keywords: Unpack[GameKeywords]) -> NDArray[np.uint8]:
+def score_all(*ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> NDArray[np.uint8]:
     """Every reply: `table[i, j]` is (blacks, whites) for the i-th and j-th codes in code order.
 
     A table that would not fit in the free memory is refused with BadInput.
     """
-    rules = make_rules(*size, **keywords)
+    rules = make_rules(*ordered, **keywords)
     _require_rows(rules.secret_count, rules)
     codes = all_codes(rules)
     left, right = np.array_split(codes, 2)

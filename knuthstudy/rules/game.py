@@ -129,14 +129,14 @@ class GameKeywords(TypedDict, total=False):
     game: Annotated[str | None, Keyword("bulls-and-cows or super.", "NAME")]
 
 
-def make_rules(*size: int | None, **keywords: Unpack[GameKeywords]) -> Rules:
+def make_rules(*ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> Rules:
     """The rules that the game options describe. What they leave open comes from `game`, or else from 4x6.
 
-    `size` is the pegs and then the colours, which need no keywords.
+    `ordered` has those that are given by position, such as the pegs and then the colours.
     """
-    by_position: dict[str, Any] = dict(zip(("pegs", "colors"), size, strict=False))
-    if len(by_position) < len(size) or by_position.keys() & keywords.keys():
-        raise BadInput("Give pegs and colors once each, and every other setting by its keyword.")
+    by_position: dict[str, Any] = dict(zip(("pegs", "colors", "symbols", "no_repeats", "game"), ordered, strict=False))
+    if len(by_position) < len(ordered) or by_position.keys() & keywords.keys():
+        raise BadInput("Give each setting once, and any after pegs and colors by its keyword.")
     given = checked({**by_position, **keywords}, GameKeywords)
     game, colors, symbols = given.get("game"), given.get("colors"), given.get("symbols")
     if game is not None and game.lower() not in GAMES:

@@ -49,9 +49,9 @@ class Opening:
         return COSTS[strategy].of_parts(list(self.parts.values()))
 
 
-def openings(*size: int, **keywords: Unpack[GameKeywords]) -> list[Opening]:
+def openings(*ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> list[Opening]:
     """The lowest first probe of each shape, in code order. Any other cuts the codes as one of these does."""
-    return openings_of(make_rules(*size, **keywords))
+    return openings_of(make_rules(*ordered, **keywords))
 
 
 def openings_of(rules: Rules) -> list[Opening]:

@@ -32,7 +32,9 @@ class StrategyKeywords(TypedDict, total=False):
     """The strategy options. One that is added here reaches Python, every command, the config and the study."""
 
     strategy: Annotated[str | None, Keyword(f"{', '.join(STRATEGIES)}. Default: knuth.", "NAME")]
-    first: Annotated[str | None, Keyword("The first probe. Default: the strategy's choice.", "CODE")]
+    first: Annotated[
+        str | int | list[int | str] | None, Keyword("The first probe. Default: the strategy's choice.", "CODE")
+    ]
     pool_only: Annotated[bool | None, Keyword("Play only codes that could be the secret.", opposite="any_probe")]
     max_guesses: Annotated[int | None, Keyword("Always win within K (optimal and lookahead).", "K", strategies=EXACT)]
     width: Annotated[

@@ -70,12 +70,24 @@ def check_writable(path: PathLike) -> Path:
         return target
 
 
+def check_place(path: PathLike) -> Path:
+    """Refuses what `check_writable` would, as far as that shows without writing. Returns the same path."""
+    with _reporting(path):
+        if fault := _fault(os.fspath(path)):
+            raise BadInput(f"Cannot write {path or 'an empty path'}: {fault}")
+        target = Path(os.path.realpath(expanded(path)))
+        if not os.access(folder := next(filter(Path.exists, target.parents)), os.W_OK | os.X_OK):
+            raise BadInput(f"Cannot write {path}: the folder {folder} is read-only. Choose another path.")
+        return target
+
+
 def check_not_input(path: PathLike, *inputs: PathLike | None) -> None:
-    """Refuses an output that is one of these files, under any name. `-` is the file on standard input."""
+    """Refuses an output that is one of these files, under any name. `-` is the file on a standard stream."""
     for source in filter(None, inputs):
         with suppress(OSError):
             read = os.fstat(0) if os.fspath(source) == "-" else expanded(source).stat()
-            if os.fspath(path) != "-" and stat.S_ISREG(read.st_mode) and os.path.samestat(read, expanded(path).stat()):
+            written = os.fstat(1) if os.fspath(path) == "-" else expanded(path).stat()
+            if stat.S_ISREG(read.st_mode) and os.path.samestat(read, written):
                 raise BadInput(f"Cannot write {path}: it is the file being read. Choose another path.")
 
 
@@ -104,9 +116,7 @@ def locked(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[N
 def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
     """An empty file beside the target, locked until it is removed at the end, and the target."""
     with _reporting(path):
-        target = Path(os.path.realpath(expanded(path)))
-        if fault := _fault(os.fspath(path)):
-            raise BadInput(f"Cannot write {path or 'an empty path'}: {fault}")
+        target = check_place(path)
         target.parent.mkdir(parents=True, exist_ok=True)
         stem = f".{target.name[:48]}.draft-"  # cut, so that any legal name has a legal draft
         for other in target.parent.glob(glob.escape(stem) + "*"):

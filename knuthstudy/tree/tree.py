@@ -3,7 +3,7 @@
 NumPy is imported only where it is needed, so that reading a saved tree starts quickly.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -237,11 +237,15 @@ class Tree:
             node = child
         raise incomplete(self.path)
 
-    def verify(self) -> None:
-        """Replays every secret, and checks every column and the strategy's limits, but no proof. Raises NoAnswer."""
+    def verify(self, *, ignoring: Collection[str] = ()) -> None:
+        """Replays every secret, and checks every column and the strategy's limits, but no proof. Raises NoAnswer.
+
+        `ignoring` may have `path` and the pair of subtree columns, for a caller that reads none of those.
+        """
         from knuthstudy.tree.verify import verify
 
-        verify(self.rules, self._table.batches(self._table.stored), self.strategy)
+        columns = [name for name in self._table.stored if name not in ignoring]
+        verify(self.rules, self._table.batches(columns), self.strategy)
         bound, total = self.origin.lower_bound, self.total_guesses
         if bound is not None and (bound != total if self.proven else bound > total):
             claim = "the least total is" if self.proven else "no total is below"

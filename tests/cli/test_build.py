@@ -136,3 +136,10 @@ def test_each_first_probe_has_its_total_or_its_bound(knuth_tree, capsys):
     print_summary(knuth_tree, Path("tree.parquet"))
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert {"1123 5,625", "1234 none within the cap", "1111 at least 5,900"} <= set(lines)
+
+
+@pytest.mark.parametrize("out", ["-", "new/", "s3://bucket/tree", "config.toml", "config.toml/tree"])
+def test_a_dry_run_refuses_the_outputs_that_a_build_does(cli, out):
+    Path("config.toml").write_text("pegs = 2")
+    assert cli("build --dry-run --out", out).refusal == cli("build --out", out).refusal
+    assert [*Path().iterdir()] == [Path("config.toml")]

@@ -37,3 +37,12 @@ def test_a_search_without_the_compiler_is_refused(command):
     done = subprocess.run([*command, "build"], env=environment, capture_output=True, text=True)
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
     assert "Unset NUMBA_DISABLE_JIT" in done.stderr
+
+
+def test_an_export_is_not_appended_to_the_tree_that_it_reads(command, naive_tree, tmp_path):
+    naive_tree(2, "12").save(path := tmp_path / "tree")
+    before = path.read_bytes()
+    with path.open("ab") as out:
+        done = subprocess.run([*command, "export", path, "--format", "games"], stdout=out, stderr=subprocess.PIPE)
+    assert (done.returncode, path.read_bytes()) == (2, before)
+    assert b"the file being read" in done.stderr

@@ -1,7 +1,8 @@
 import naive
+import polars as pl
 import pytest
 
-from knuthstudy import BadInput, build, diff
+from knuthstudy import BadInput, build, diff, load
 
 
 def naive_forks(a, b):
@@ -45,3 +46,14 @@ def test_colours_are_matched_by_their_order(naive_tree):
 def test_trees_of_two_games_are_refused(naive_tree):
     with pytest.raises(BadInput, match="2x3 and the other for 2x3 without repeats"):
         diff(naive_tree(2, "123"), naive_tree(2, "123", False))
+
+
+def test_no_unchecked_column_reaches_a_difference(naive_tree, tmp_path):
+    a, b = naive_tree(3, "12345", first="112"), naive_tree(3, "12345", True, "simple", first="112")
+    a.save(path := tmp_path / "a")
+    header = {"knuthstudy": pl.read_parquet_metadata(path)["knuthstudy"]}
+    a.frame.with_columns(path=pl.lit("111=0,0")).write_parquet(path, metadata=header)
+    assert diff(load(path), b) == diff(a, b)
+    a.frame.with_columns(pl.col("subtree_total") + 1).write_parquet(path, metadata=header)
+    with pytest.raises(BadInput, match="its subtree_total is"):
+        diff(load(path), b)
