@@ -90,6 +90,26 @@ def test_a_mistaken_call_gets_a_message(call, words):
         call()
 
 
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda tree: knuthstudy.diff(tree, "other.parquet"), "with knuthstudy.load first"),
+        (lambda _: knuthstudy.export_file("tree.parquet", "-", "games"), "with knuthstudy.load first"),
+        (lambda tree: knuthstudy.export_text(tree, None), "no format None"),
+        (lambda tree: knuthstudy.export_file(tree, 5, "games"), "must be a path"),
+        (lambda _: knuthstudy.import_text(Path("games.txt"), "games"), "the text itself"),
+        (lambda _: knuthstudy.import_text("1", None), "cannot be imported"),
+        (lambda tree: tree.save(5), "must be a path"),
+        (lambda tree: tree.save("a\0"), "must be a path"),
+        (lambda tree: tree.sql(5), "`query` must be text"),
+        (lambda tree: tree.pool(tree.root, -1), "limit must be a whole number"),
+    ],
+)
+def test_a_mistaken_call_about_a_tree_gets_a_message(naive_tree, call, words):
+    with pytest.raises(BadInput, match=re.escape(words)):
+        call(naive_tree(2, "12"))
+
+
 def test_sizes_need_no_keywords_and_may_come_from_numpy():
     assert knuthstudy.build(np.int64(2), np.uint8(3), no_repeats=np.True_).rules.secret_count == 6
 

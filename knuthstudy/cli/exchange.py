@@ -76,6 +76,7 @@ def diff(
 
     Exits with 1 if they differ.
     """
+    check_not_input("-", a, b)
     trees = {"A": knuthstudy.load(a), "B": knuthstudy.load(b)}
     difference = knuthstudy.diff(trees["A"], trees["B"], limit)
     if as_json:

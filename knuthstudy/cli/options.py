@@ -20,6 +20,7 @@ from knuthstudy.keywords import fields
 from knuthstudy.rules.game import GameKeywords, Rules, make_rules
 from knuthstudy.rules.strategy import Strategy, StrategyKeywords, make_strategy, strategy_named
 from knuthstudy.solver.run import BuildRunKeywords, Run, RunKeywords, WorkerKeywords, make_run
+from knuthstudy.tree.atomic import check_not_input
 from knuthstudy.wording import option
 
 Made = TypeVar("Made")
@@ -101,6 +102,7 @@ class Options:
             if not file.exists():
                 command = shlex.join(["knuthstudy", "build", *self._typed, *self._config_words])
                 raise BadInput(f"There is no {file} yet. Build it with: {command}")
+        check_not_input("-", file)
         return knuthstudy.load(file)
 
     @property

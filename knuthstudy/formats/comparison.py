@@ -55,9 +55,10 @@ def diff(a: Tree, b: Tree, limit: int = 10) -> Difference:
     Forks that lead to the worse of two unequal worst cases come first, and then those nearest the start.
     """
     check_count("limit", limit, 0, 2**32)
+    links, links_b = _links(a), _links(b)
     if len({(tree.rules.pegs, tree.rules.colors, tree.rules.repeats) for tree in (a, b)}) > 1:
         raise BadInput(f"One tree is for {a.rules} and the other for {b.rules}. Give two trees of one game.")
-    forks = pl.concat(_forks_by_turn(links := _links(a), _links(b)))
+    forks = pl.concat(_forks_by_turn(links, links_b))
     if a.max_guesses != b.max_guesses:
         worst = pl.max_horizontal("subtree_worst", "subtree_worst_b") == max(a.max_guesses, b.max_guesses)
         forks = forks.sort(~worst, maintain_order=True)

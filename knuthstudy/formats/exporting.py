@@ -17,7 +17,7 @@ TO_A_DEPTH = {"json": json_text, "dot": dot_text}
 
 def export_text(tree: Tree, format: str, depth: int | None = None) -> Iterator[str]:
     """The tree as `knuth`, `games`, `json` or `dot` text, in pieces. The last two take a `depth`."""
-    name = format.lower()
+    name = str(format).lower()
     if name not in WHOLE_TREE | TO_A_DEPTH:
         raise BadInput(f"There is no format {format!r}. Choose from: {', '.join(WHOLE_TREE | TO_A_DEPTH)}.")
     if depth is not None:
@@ -30,12 +30,15 @@ def export_text(tree: Tree, format: str, depth: int | None = None) -> Iterator[s
 
 def export_file(tree: Tree, path: PathLike, format: str, depth: int | None = None) -> None:
     """Streams `export_text` into a file, which replaces any earlier text atomically. A stream is appended to."""
+    pieces = export_text(tree, format, depth)
     check_not_input(path, tree.path)
-    write_text(path, export_text(tree, format, depth))
+    write_text(path, pieces)
 
 
 def check_sound(tree: Tree, *unused: str) -> None:
     """Refuses a file that is no strategy. A tree in memory was made by a search, or checked on import."""
+    if not isinstance(tree, Tree):
+        raise BadInput(f"{tree!r:.60} is not a Tree. Open a file with knuthstudy.load first.")
     try:
         if tree.path:
             tree.verify(ignoring=unused)

@@ -26,12 +26,14 @@ BYTES_PER_CODE = 120  # how the measured peak grows from 6x10 to 7x10, for the l
 def import_text(text: str | bytes, format: str, *ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> Tree:
     """The tree that `knuth` or `games` text describes. A fault raises BadInput, which names its line."""
     rules = make_rules(*ordered, **keywords)
+    if not isinstance(text, str | bytes | bytearray):
+        raise BadInput(f"Give the text itself, as from Path.read_text(), not {text!r:.60}.")
     return read_tree(BytesIO(text.encode(errors="replace") if isinstance(text, str) else text), format, rules)
 
 
 def read_tree(stream: BinaryIO, format: str, rules: Rules) -> Tree:
     """The tree that the stream describes, replayed against every secret."""
-    if format.lower() not in READERS:
+    if str(format).lower() not in READERS:
         raise BadInput(f"The format {format!r} cannot be imported. Choose from: {', '.join(READERS)}.")
     require_memory(BYTES_PER_CODE * rules.secret_count, f"Importing {rules}", "Use a machine with more.")
     tree = Tree.from_nodes(rules, IMPORTED, [*dictated(READERS[format.lower()](_blocks(stream), rules), rules)])

@@ -22,7 +22,7 @@ _MOST_LINKS = 40
 
 def expanded(path: PathLike) -> Path:
     """The path with `~` replaced. As in a shell, a `~name` that is nobody's stays."""
-    if not isinstance(path, str | os.PathLike):
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise BadInput(f"A file's name must be a path or text, not {path!r:.60}.")
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises an error)
 
@@ -47,7 +47,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 def write_text(path: PathLike, pieces: Iterable[str]) -> None:
     """Replaces a file that is not a tree's, or appends to a stream: `-`, /dev/stdout, a pipe and the like."""
-    if os.fspath(path) == "-":
+    if str(path) == "-":
         sys.stdout.writelines(pieces)
         return
     with _reporting(path), ExitStack() as stack:
@@ -71,11 +71,11 @@ def check_writable(path: PathLike) -> Path:
 
 
 def check_place(path: PathLike) -> Path:
-    """Refuses what `check_writable` would, as far as that shows without writing. Returns the same path."""
+    """Refuses a path that is plainly unusable, and writes nothing. Returns it with its links followed."""
     with _reporting(path):
+        target = Path(os.path.realpath(expanded(path)))
         if fault := _fault(os.fspath(path)):
             raise BadInput(f"Cannot write {path or 'an empty path'}: {fault}")
-        target = Path(os.path.realpath(expanded(path)))
         if not os.access(folder := next(filter(Path.exists, target.parents)), os.W_OK | os.X_OK):
             raise BadInput(f"Cannot write {path}: the folder {folder} is read-only. Choose another path.")
         return target
@@ -85,10 +85,11 @@ def check_not_input(path: PathLike, *inputs: PathLike | None) -> None:
     """Refuses an output that is one of these files, under any name. `-` is the file on a standard stream."""
     for source in filter(None, inputs):
         with suppress(OSError):
-            read = os.fstat(0) if os.fspath(source) == "-" else expanded(source).stat()
-            written = os.fstat(1) if os.fspath(path) == "-" else expanded(path).stat()
+            read = os.fstat(0) if str(source) == "-" else expanded(source).stat()
+            written = os.fstat(1) if str(path) == "-" else expanded(path).stat()
             if stat.S_ISREG(read.st_mode) and os.path.samestat(read, written):
-                raise BadInput(f"Cannot write {path}: it is the file being read. Choose another path.")
+                name = "standard output" if str(path) == "-" else path
+                raise BadInput(f"Cannot write {name}: it is the file being read. Choose another path.")
 
 
 @contextmanager

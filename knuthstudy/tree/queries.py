@@ -23,7 +23,8 @@ def in_plain_symbols(codes: pl.Expr, rules: Rules) -> pl.Expr:
 
 def in_code_order(rows: pl.LazyFrame, rules: Rules) -> pl.LazyFrame:
     """The rows sorted by secret, in the order of the game's symbols."""
-    return rows.sort(in_plain_symbols(pl.col("secret"), rules))
+    # The plain symbols are digits in base 36, and numbers sort faster than text.
+    return rows.sort(in_plain_symbols(pl.col("secret"), rules).str.to_integer(base=36, strict=False))
 
 
 def probes_to(nodes: pl.Series, links: pl.DataFrame, max_guesses: int) -> list[pl.Series]:

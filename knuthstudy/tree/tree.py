@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import polars as pl
 
 from knuthstudy.errors import BadInput, NoAnswer
-from knuthstudy.rules.game import History, Reply, Rules
+from knuthstudy.keywords import check_type
+from knuthstudy.rules.game import History, Reply, Rules, check_count
 from knuthstudy.rules.reading import read_code, read_reply
 from knuthstudy.rules.replies import reply_to
 from knuthstudy.rules.strategy import MAX_GUESSES, Strategy
@@ -169,6 +170,7 @@ class Tree:
 
     def sql_batches(self, query: str) -> Iterator[pl.DataFrame]:
         """The same result in pieces of bounded size. There is at least one, which may be empty."""
+        check_type("query", query, [str])
         with sql.explaining_failure():
             plan = sql.planned(self.scan(), query)
             batches = iter(plan.collect_batches(chunk_size=BATCH_ROWS))
@@ -192,6 +194,7 @@ class Tree:
     def pool(self, node: Node, limit: int | None = None) -> list[str]:
         """The codes that fit at a node, in order: all of them, or the first `limit`."""
         limit = node.pool_size if limit is None else limit
+        check_count("limit", limit, 0, 2**63 - 1)
         if len(self) > INDEXED_ROWS:
             wins = queries.in_code_order(queries.wins_under(self.scan(), node.node, node.pool_size), self.rules)
             return self._table.collect(wins.head(limit))["secret"].to_list()

@@ -39,10 +39,11 @@ def test_a_search_without_the_compiler_is_refused(command):
     assert "Unset NUMBA_DISABLE_JIT" in done.stderr
 
 
-def test_an_export_is_not_appended_to_the_tree_that_it_reads(command, naive_tree, tmp_path):
+@pytest.mark.parametrize("line", ["export tree --format games", "stats tree", "diff tree tree"])
+def test_no_output_is_appended_to_the_tree_being_read(command, naive_tree, tmp_path, line):
     naive_tree(2, "12").save(path := tmp_path / "tree")
     before = path.read_bytes()
     with path.open("ab") as out:
-        done = subprocess.run([*command, "export", path, "--format", "games"], stdout=out, stderr=subprocess.PIPE)
+        done = subprocess.run([*command, *line.split()], stdout=out, stderr=subprocess.PIPE)
     assert (done.returncode, path.read_bytes()) == (2, before)
     assert b"the file being read" in done.stderr
