@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from rich.text import Text
 from typer import Exit, Option
 
-from knuthstudy.cli.config import blaming
-from knuthstudy.cli.options import Json, WorkerOptions, flag
+from knuthstudy.cli.options import Json, WorkerOptions, blaming, flag
 from knuthstudy.cli.output import note, print_fields, print_json, print_table
 from knuthstudy.cli.progress import watched
 from knuthstudy.errors import NoAnswer

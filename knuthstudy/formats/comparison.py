@@ -9,8 +9,7 @@ import polars as pl
 from knuthstudy.errors import BadInput
 from knuthstudy.formats.exporting import check_sound
 from knuthstudy.rules.game import Reply, check_count
-from knuthstudy.tree.queries import in_plain_symbols
-from knuthstudy.tree.table import Node
+from knuthstudy.tree.table import Node, in_plain_symbols
 from knuthstudy.tree.tree import Tree
 
 

@@ -6,13 +6,32 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from knuthstudy.errors import BadInput
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.nodes import NODE, Nodes
 from knuthstudy.rules.packing import pack_all
+from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.scoring import Colors, numbered, replies_to
+from knuthstudy.rules.strategy import MAX_GUESSES
 
+TOO_DEEP = f"a game is longer than the limit of {MAX_GUESSES} guesses."
 IntArray = NDArray[np.integer]
 MEMBERS_AT_ONCE = 2**15
+
+
+class LineError(BadInput):
+    """Bad input on one line of a text."""
+
+    def __init__(self, line: int, fault: str) -> None:
+        super().__init__(f"line {line}: {fault}")
+
+
+def check_probe(text: str, line: int, rules: Rules) -> None:
+    """Refuses what is no code, and says why."""
+    try:
+        read_code(text, rules)
+    except BadInput as error:
+        raise LineError(line, str(error)) from None
 
 
 class Pools(NamedTuple):

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from knuthstudy.formats.dictation import IntArray, Pools
-from knuthstudy.formats.lines import TOO_DEEP, LineError, check_probe
+from knuthstudy.formats.dictation import TOO_DEEP, IntArray, LineError, Pools, check_probe
 from knuthstudy.rules.game import Code, Rules
 from knuthstudy.rules.replies import in_digits, reply_to
 from knuthstudy.rules.scoring import Colors, all_codes

@@ -8,10 +8,9 @@ from io import BytesIO
 from typing import BinaryIO, Unpack
 
 from knuthstudy.errors import BadInput
-from knuthstudy.formats.dictation import Dictation, dictated
+from knuthstudy.formats.dictation import Dictation, LineError, dictated
 from knuthstudy.formats.games_reader import Games
 from knuthstudy.formats.knuth_reader import Notation
-from knuthstudy.formats.lines import LineError
 from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import GameKeywords, Rules, make_rules
 from knuthstudy.tree.atomic import PathLike, expanded

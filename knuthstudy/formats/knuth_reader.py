@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from knuthstudy.formats.dictation import IntArray, Pools
+from knuthstudy.formats.dictation import TOO_DEEP, IntArray, LineError, Pools
 from knuthstudy.formats.knuth_syntax import NONE, Outline, no_probe
-from knuthstudy.formats.lines import TOO_DEEP, LineError
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.scoring import Colors, all_codes

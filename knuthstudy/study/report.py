@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import polars as pl
@@ -14,11 +15,25 @@ from knuthstudy.rules.replies import in_words
 from knuthstudy.study import charts, findings
 from knuthstudy.study.charts import Chart
 from knuthstudy.study.findings import Comparison, game_name, strategy_name
-from knuthstudy.study.palette import peg_colors
 from knuthstudy.tree.tree import Tree
 from knuthstudy.wording import counted
 
 EXPLORED_NODES = 40_000  # in all, which keeps the page near 1 MB at most
+# (peg, symbol) under each colour's initial, K for black and N for brown, in the order that other symbols take.
+PEG_COLORS = {
+    "R": ("#d23b30", "#fff"),
+    "G": ("#1f8549", "#fff"),
+    "B": ("#2a66c9", "#fff"),
+    "Y": ("#f7d13d", "#222"),
+    "O": ("#f5903a", "#222"),
+    "P": ("#8547b8", "#fff"),
+    "C": ("#5ad0e0", "#222"),
+    "M": ("#f28ad0", "#222"),
+    "N": ("#87592f", "#fff"),
+    "W": ("#f2f2f2", "#222"),
+    "K": ("#2b2b2b", "#fff"),
+    "L": ("#abdd4e", "#222"),
+}
 
 
 def page(title: str, trees: list[Tree], failures: Sequence[tuple[str, str]]) -> bytes:
@@ -106,3 +121,10 @@ def _templates() -> Environment:
         "version": __version__,
     }
     return templates
+
+
+def peg_colors(symbols: str) -> dict[str, str]:
+    """The CSS for each symbol's peg. Symbols that are all initials of colours get those colours."""
+    names = symbols if set(symbols) <= set(PEG_COLORS) else cycle(PEG_COLORS)
+    pairs = zip(symbols, names, strict=False)
+    return {symbol: "background:{};color:{}".format(*PEG_COLORS[name]) for symbol, name in pairs}

@@ -18,8 +18,17 @@ from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.rules.game import SYMBOLS, Reply, Rules
 from knuthstudy.rules.strategy import MAX_GUESSES, Strategy, make_strategy
 from knuthstudy.tree.atomic import PathLike, expanded, replacing
-from knuthstudy.tree.queries import wins_under
-from knuthstudy.tree.table import BASIC_COLUMNS, BATCH_ROWS, COLUMNS, NULLABLE, POLARS_ERRORS, SCHEMA, Node, Table
+from knuthstudy.tree.table import (
+    BASIC_COLUMNS,
+    BATCH_ROWS,
+    COLUMNS,
+    NULLABLE,
+    POLARS_ERRORS,
+    SCHEMA,
+    Node,
+    Table,
+    wins_under,
+)
 
 if TYPE_CHECKING:
     from knuthstudy.tree.records import MemoryTable
@@ -123,9 +132,6 @@ class FileTable(Table):
         with self._reading():
             return super().collect(query)
 
-    def histogram(self) -> list[int]:
-        return self._histogram
-
     def root(self) -> Node:
         if root := self._first(self._rows(), path=""):
             return root
@@ -154,7 +160,7 @@ class FileTable(Table):
         return self.collect(self._rows().select(pl.len())).item()
 
     @cached_property
-    def _histogram(self) -> list[int]:
+    def histogram(self) -> list[int]:
         wins = self._rows().filter(pl.col("guess_count").is_between(1, MAX_GUESSES)).group_by("guess_count")
         counts = dict(self.collect(wins.agg(pl.count("secret")).filter(pl.col("secret") > 0)).iter_rows())
         if sum(counts.values()) != self.header.rules.secret_count:

@@ -50,6 +50,7 @@ class MemoryTable(Table):
             path = open_rows(parents)
             nodes, numbers, firsts = nodes[path], numbers[path], firsts[path]
 
+    @cached_property
     def histogram(self) -> list[int]:
         counts = np.zeros(MAX_GUESSES + 1, np.int64)
         for _, nodes in self._runs(0, COUNTING_ROWS):

@@ -7,8 +7,7 @@ from contextlib import contextmanager, suppress
 import polars as pl
 
 from knuthstudy.errors import BadInput
-from knuthstudy.tree.queries import guess_counts
-from knuthstudy.tree.table import POLARS_ERRORS, SCHEMA
+from knuthstudy.tree.table import POLARS_ERRORS, SCHEMA, guess_counts
 
 NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 QUOTED = r"""[eE]'(?:\\.|[^'])*'|(?:'[^']*')+|(?:"[^"]*")+|`[^`]*`|\$\$(?s:.*?)\$\$"""

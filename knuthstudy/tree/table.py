@@ -1,13 +1,14 @@
-"""The tree's table: its columns, and what any store of its rows offers."""
+"""The tree's table: its columns, what any store of its rows offers, and Polars queries of it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from knuthstudy.rules.game import Reply, Rules
+from knuthstudy.rules.game import SYMBOLS, Reply, Rules
 from knuthstudy.rules.replies import in_digits
 
 
@@ -52,6 +53,7 @@ class Table(ABC):
     def batches(self, columns: Sequence[str] = COLUMNS) -> Iterator[pl.DataFrame]:
         """All rows in order, `BATCH_ROWS` at a time."""
 
+    @cached_property
     @abstractmethod
     def histogram(self) -> list[int]:
         """The numbers of secrets won in 1, 2 ... guesses."""
@@ -66,7 +68,7 @@ class Table(ABC):
 
     def total_guesses(self) -> int:
         """The guesses made over all secrets."""
-        return sum(guesses * count for guesses, count in enumerate(self.histogram(), 1))
+        return sum(guesses * count for guesses, count in enumerate(self.histogram, 1))
 
     def scan(self) -> pl.LazyFrame:
         """All rows, as the start of a lazy query."""
@@ -90,3 +92,34 @@ class Table(ABC):
 def is_code(text: pl.Expr, rules: Rules) -> pl.Expr:
     """Whether each text has one of the game's symbols for each peg."""
     return text.str.contains(f"^[{rules.symbols}]{{{rules.pegs}}}$")
+
+
+def guess_counts(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """Each secret and the guesses that win it."""
+    return rows.select("secret", "guess_count").drop_nulls("secret")
+
+
+def wins_under(rows: pl.LazyFrame, node: int, pool_size: int) -> pl.LazyFrame:
+    """The `guess_counts` of a node's pool. Rows are depth first, so they are the next ones from its row on."""
+    return guess_counts(rows.slice(node)).head(max(pool_size, 0))
+
+
+def in_plain_symbols(codes: pl.Expr, rules: Rules) -> pl.Expr:
+    """The codes in the default symbols, in which they sort as text, and compare with those of other symbols."""
+    plain = SYMBOLS[: rules.colors]
+    return codes if rules.symbols == plain else codes.str.replace_many(list(rules.symbols), list(plain))
+
+
+def in_code_order(rows: pl.LazyFrame, rules: Rules) -> pl.LazyFrame:
+    """The rows sorted by secret, in the order of the game's symbols."""
+    # The plain symbols are digits in base 36, and numbers sort faster than text.
+    return rows.sort(in_plain_symbols(pl.col("secret"), rules).str.to_integer(base=36, strict=False))
+
+
+def probes_to(nodes: pl.Series, links: pl.DataFrame, max_guesses: int) -> list[pl.Series]:
+    """The probes played on the way to each node, found by climbing `links`. Short games start with nulls."""
+    probes: list[pl.Series] = []
+    for height in range(max_guesses):
+        probes.insert(0, links["probe"].gather(nodes).alias(str(height)))
+        nodes = links["parent"].gather(nodes)
+    return probes

@@ -16,11 +16,23 @@ from knuthstudy.rules.game import History, Reply, Rules, check_count
 from knuthstudy.rules.reading import read_code, read_reply
 from knuthstudy.rules.replies import reply_to
 from knuthstudy.rules.strategy import MAX_GUESSES, Strategy
-from knuthstudy.tree import queries, sql
+from knuthstudy.tree import sql
 from knuthstudy.tree.atomic import PathLike
 from knuthstudy.tree.file import FileTable, Origin, incomplete, write_table
 from knuthstudy.tree.summary import summary_html
-from knuthstudy.tree.table import BATCH_ROWS, COLUMNS, NULLABLE, SCHEMA, Node, Table
+from knuthstudy.tree.table import (
+    BATCH_ROWS,
+    COLUMNS,
+    NULLABLE,
+    SCHEMA,
+    Node,
+    Table,
+    guess_counts,
+    in_code_order,
+    in_plain_symbols,
+    probes_to,
+    wins_under,
+)
 
 if TYPE_CHECKING:
     from knuthstudy.rules.nodes import Nodes
@@ -81,14 +93,10 @@ class Tree:
     def _repr_html_(self) -> str:
         return summary_html(self)
 
-    @cached_property
-    def _histogram(self) -> list[int]:
-        return self._table.histogram()
-
     @property
     def histogram(self) -> list[int]:
         """The numbers of secrets won in 1, 2 ... guesses."""
-        return list(self._histogram)
+        return list(self._table.histogram)
 
     @cached_property
     def total_guesses(self) -> int:
@@ -103,7 +111,7 @@ class Tree:
     @property
     def max_guesses(self) -> int:
         """The guesses made for the hardest secret."""
-        return len(self._histogram)
+        return len(self._table.histogram)
 
     @property
     def first(self) -> str:
@@ -155,13 +163,13 @@ class Tree:
 
     def guess_counts(self) -> pl.DataFrame:
         """Each `secret` and its `guess_count`, in code order."""
-        return self._table.collect(queries.in_code_order(queries.guess_counts(self.scan()), self.rules))
+        return self._table.collect(in_code_order(guess_counts(self.scan()), self.rules))
 
     def games(self) -> pl.DataFrame:
         """Each `secret` and its list of `probes`, which ends with the secret, in code order."""
         links = pl.concat(self.batches("node", "parent", "probe", "secret"), rechunk=True)
-        wins = queries.in_code_order(links.lazy().select("node", "secret").drop_nulls(), self.rules).collect()
-        probes = queries.probes_to(wins["node"], links, self.max_guesses)
+        wins = in_code_order(links.lazy().select("node", "secret").drop_nulls(), self.rules).collect()
+        probes = probes_to(wins["node"], links, self.max_guesses)
         return wins.select("secret", probes=pl.concat_list(probes).list.drop_nulls())
 
     def sql(self, query: str) -> pl.DataFrame:
@@ -196,7 +204,7 @@ class Tree:
         limit = node.pool_size if limit is None else limit
         check_count("limit", limit, 0, 2**63 - 1)
         if len(self) > INDEXED_ROWS:
-            wins = queries.in_code_order(queries.wins_under(self.scan(), node.node, node.pool_size), self.rules)
+            wins = in_code_order(wins_under(self.scan(), node.node, node.pool_size), self.rules)
             return self._table.collect(wins.head(limit))["secret"].to_list()
         secrets, ranks, firsts = self._pools
         return [secrets[rank] for rank in sorted(ranks[firsts[node.node] : firsts[node.node] + node.pool_size])[:limit]]
@@ -213,7 +221,7 @@ class Tree:
     def _pools(self) -> tuple[list[str], list[int], list[int]]:
         """The secrets in code order, each one's place there in the order of the rows, and those won before each row."""
         wins, secret = self.frame.drop_nulls("secret"), pl.col("secret")
-        order = wins.select(queries.in_plain_symbols(secret, self.rules).arg_sort()).to_series()
+        order = wins.select(in_plain_symbols(secret, self.rules).arg_sort()).to_series()
         firsts = [0, *self.frame["secret"].cum_count().to_list()]
         return wins["secret"].gather(order).to_list(), order.arg_sort().to_list(), firsts
 

@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 
 from knuthstudy import __version__
-from knuthstudy.cli.config import read_config
 from knuthstudy.cli.dispatch import COMMANDS
-from knuthstudy.cli.options import Options
+from knuthstudy.cli.options import Options, read_config
 from knuthstudy.errors import NoTree
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy

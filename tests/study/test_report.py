@@ -69,7 +69,7 @@ def test_the_tables_hold_the_trees_figures(page):
 
 def test_the_users_text_stays_text(page):
     assert page.title() == page.inner_text("h1") == TITLE
-    assert "--first <b>: '<b>' is not a code" in page.inner_text("#failures")
+    assert "first='<b>': '<b>' is not a code" in page.inner_text("#failures")
 
 
 def test_clicking_replies_walks_down_and_back(page):

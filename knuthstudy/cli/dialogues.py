@@ -1,26 +1,35 @@
-"""The command that solves a game on a real board."""
+"""The commands that play a game line by line, at a terminal or through a pipe: `assist` and `play`."""
 
+import io
 import re
-from typing import TYPE_CHECKING
+import signal
+import sys
+from contextlib import suppress
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from knuthstudy.cli.next import FollowedTree, Turns, assistant_of, caveat, prospects
-from knuthstudy.cli.options import AdviceOptions
+from knuthstudy.cli.options import AdviceOptions, GameOptions
 from knuthstudy.cli.output import console, note, printable
-from knuthstudy.cli.pegs import code_pegs, game_in_words, print_board, print_codes
+from knuthstudy.cli.pegs import code_pegs, game_in_words, print_board, print_codes, print_turns
 from knuthstudy.cli.progress import watched
-from knuthstudy.cli.prompt import HELP, ask, open_input
 from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.play.contradiction import NoCodeFits
 from knuthstudy.rules.game import Code
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.replies import in_digits
+from knuthstudy.rules.strategy import Strategy
+from knuthstudy.solver.run import Run
 from knuthstudy.wording import counted
 
 if TYPE_CHECKING:
     from knuthstudy.play.advice import Advice
     from knuthstudy.play.assistant import Assistant
+    from knuthstudy.play.setter import Setter
 
-COMMANDS = """\
+ASSIST_HELP = """\
   REPLY           the reply to the suggested probe: 2,1 or 21 or 2b1w or BBW, and 0 for no pegs
   PROBE=REPLY     another probe that you played, with its reply
   undo            take back the last turn
@@ -29,6 +38,14 @@ COMMANDS = """\
   board           show the turns so far
   quit            stop"""
 FEW, MANY = 12, 100  # the most codes that are listed unasked, and by `pool`
+PLAY_HELP = """\
+  CODE   a guess. Each B in its reply is a right colour in the right place, each W one in a wrong place
+  hint   what Knuth's strategy would play now
+  board  show the turns so far
+  quit   give up, and see the secret"""
+QUICK_GAME = 300_000  # codes. In a larger game, one who quits would have to wait for Knuth's probes
+QUIT = ("quit", "exit", "q")
+HELP = ("help", "?")
 
 
 def assist(options: AdviceOptions, turns: Turns = None, file: FollowedTree = None) -> None:
@@ -41,7 +58,7 @@ def assist(options: AdviceOptions, turns: Turns = None, file: FollowedTree = Non
     print(f"Solving {game_in_words(assistant.rules)}, by {guide}.")
     print("Type each reply as blacks,whites (2,1) or as pegs (BBW). Type help for more.")
     print_board(assistant.history, assistant.rules)
-    open_input()
+    _open_input()
     _Dialogue(assistant).run()
 
 
@@ -103,7 +120,7 @@ class _Dialogue:
 
     def _await_change(self) -> bool:
         """Takes lines until one changes the game. False if the player stops first."""
-        while line := ask(f"Reply to {self._rules.text(self._probe)}: " if self._probe else "Correction: "):
+        while line := _ask(f"Reply to {self._rules.text(self._probe)}: " if self._probe else "Correction: "):
             try:
                 if self._obey(line):
                     return True
@@ -116,7 +133,7 @@ class _Dialogue:
         assistant = self._assistant
         match line.lower().split():
             case [word] if word in HELP:
-                print(COMMANDS)
+                print(ASSIST_HELP)
             case ["yes" | "y"] if self._offer:
                 return self._obey(self._offer)
             case ["board"]:
@@ -161,3 +178,77 @@ def _turn_and_text(words: list[str]) -> tuple[int, str]:
     if correction := re.fullmatch(r"(?:turn )?([0-9]{1,6})(?: ?[:=] ?| )(.+)", " ".join(words)):
         return int(correction[1]), correction[2]
     raise BadInput("Give the turn's number and its right reply, as in `fix 2 1,0`.")
+
+
+def play(
+    options: GameOptions,
+    seed: Annotated[int | None, Option("--seed", metavar="N", help="The same number gives the same secret.")] = None,
+    secret: Annotated[str | None, Option("--secret", metavar="CODE", help="The secret. Default: a random one.")] = None,
+) -> None:
+    """Find a secret yourself, with hints, then see how Knuth's strategy would have found it."""
+    from knuthstudy.play.setter import Setter
+
+    setter, run = Setter(options.rules, secret, seed), options.run(Strategy())
+    print(f"Find the secret: {game_in_words(setter.rules)}.")
+    print("Type a guess, or hint, help or quit.\n")
+    _open_input()
+    while not setter.won and (line := _ask(f"Guess {len(setter.history) + 1}: ")):
+        try:
+            _obey(line, setter, run)
+        except BadInput as error:
+            note(str(error))
+    _print_ending(setter, run)
+
+
+def _obey(line: str, setter: "Setter", run: Run) -> None:
+    match line.lower():
+        case word if word in HELP:
+            print(PLAY_HELP)
+        case "board":
+            print_board(setter.history, setter.rules)
+        case "hint":
+            with watched(run) as shown:
+                hint = setter.hint(shown)
+            pegs, pool = code_pegs(hint.probe, setter.rules), counted(hint.pool_size, "code")
+            console().print(f"Hint, with {pool} left: play", pegs, f"(it {prospects(hint)})")
+        case _:
+            setter.guess(line)
+            print_board(setter.history, setter.rules, start=len(setter.history))
+
+
+def _print_ending(setter: "Setter", run: Run) -> None:
+    outcome = f"You won in {counted(len(setter.history), 'guess')}. " if setter.won else ""
+    console().print(f"\n{outcome}The secret was", code_pegs(setter.secret, setter.rules))
+    if not setter.won and setter.rules.secret_count > QUICK_GAME:
+        return
+    with watched(run) as shown:
+        game = setter.knuth_game(shown)
+    print(f"Knuth's strategy finds it in {counted(len(game), 'guess')}:")
+    print_turns(game, setter.rules)
+
+
+def _open_input() -> None:
+    """Makes stray bytes harmless, and gives a terminal line editing and history where Python has them."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace", newline=None)
+    if sys.stdin and sys.stdin.isatty():
+        with suppress(ImportError):
+            import_module("readline")
+
+
+def _ask(prompt: str) -> str | None:
+    """The next line that is not blank; None on `quit` or at the end of input. Only a terminal is prompted."""
+    if sys.stdin is None:
+        return None
+    # Polars installs a handler under which a read outlasts Ctrl-C. Setting Python's again ends that.
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
+    prompt, line = prompt if sys.stdin.isatty() else "", ""
+    try:
+        while not line:
+            line = input(prompt).replace("\ufeff", "").strip()
+    except (EOFError, KeyboardInterrupt) as ending:
+        print(end="\n" if prompt else "")
+        if isinstance(ending, EOFError):
+            return None
+        raise
+    return None if line.lower() in QUIT else line
