@@ -3,7 +3,7 @@
 from knuthstudy.kernels.bits import lowest_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.classes import Classes, class_at, cost_limit, list_class, part_limit
 from knuthstudy.kernels.compiling import inlined, inner
-from knuthstudy.kernels.counting import QUAD, Block, Counts, count_few, count_many, probe_in
+from knuthstudy.kernels.counting import QUAD, Block, BlockCounts, count_few, count_many, probe_in
 from knuthstudy.kernels.lanes import BYTE_MAX, LANES, Mask, greatest, load, store, widen, zeros
 from knuthstudy.kernels.pricing import Best, Pricing
 from knuthstudy.kernels.survey import Survey
@@ -16,7 +16,7 @@ def sieve(
     prices: Integers,
     survey: Survey,
     classes: Classes,
-    counts: Counts,
+    counts: BlockCounts,
     best: Best,
     may_tie: bool,
     lanes: Mask,
@@ -45,7 +45,7 @@ def price(
     pricing: Pricing,
     survey: Survey,
     classes: Classes,
-    counts: Counts,
+    counts: BlockCounts,
     best: Best,
     may_tie: bool,
     lanes: Mask,
@@ -59,7 +59,7 @@ def price(
     for place in range(tables.pegs + 1):
         hits, size = class_at(classes, tables.pegs, place)
         uncounted, fewest = widen(zeros()) + size, 0
-        if not lanes & (uncounted > free):
+        if not (lanes & (uncounted > free)):
             break
         list_class(tables, survey, classes, hits)
         most = part_limit(pricing.prices, best, bag, hits, may_tie)
@@ -80,7 +80,7 @@ def price(
 
 
 @inlined
-def _add_prices(prices: Integers, counts: Counts, parts: int, limit: int, lanes: Mask) -> Mask:
+def _add_prices(prices: Integers, counts: BlockCounts, parts: int, limit: int, lanes: Mask) -> Mask:
     waiting = lanes
     while waiting:
         lane, waiting = unsigned(lowest_bit(waiting)), without_lowest(waiting)
@@ -93,7 +93,9 @@ def _add_prices(prices: Integers, counts: Counts, parts: int, limit: int, lanes:
 
 
 @inner
-def members_among(tables: Tables, survey: Survey, classes: Classes, counts: Counts, block: Block, lanes: Mask) -> Mask:
+def members_among(
+    tables: Tables, survey: Survey, classes: Classes, counts: BlockCounts, block: Block, lanes: Mask
+) -> Mask:
     """The lanes that are in the pool: all hits, all varying positions black, and the rest as in any member."""
     layout = survey.layout
     part = layout["varying"] % QUAD

@@ -25,14 +25,14 @@ from knuthstudy.kernels.survey import CLASSES, WORD, Layout, Survey
 from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
 from knuthstudy.rules.costs import CONVEX_SIZES
 
-WORDS_A_BYTE = BYTE_MAX // WORD  # the words whose members a byte can count
+WORDS_PER_BYTE = BYTE_MAX // WORD  # the words whose members a byte can count
 _KEY = 16  # a class's key is size * _KEY + hits, which sorts classes by size
 
 # Multiplying by these divides exactly, for sizes up to 2^28, and several times faster.
 _RECIPROCAL_BITS = 34
 _RECIPROCALS = np.array([2**_RECIPROCAL_BITS // max(ways, 1) + 1 for ways in range(CLASSES + 1)], np.uint64)
 
-# A block of bags, one a lane.
+# A block of bags, one per lane.
 _BAGS = np.dtype([("sizes", np.uint32, (CLASSES, LANES)), ("largest_keys", np.uint32, (1, LANES))])
 
 # The bag at hand. Its classes are ranked, and their members listed, only when asked for.
@@ -83,8 +83,8 @@ def classify(tables: Tables, survey: Survey, block: int, classes: Classes) -> No
 @inlined
 def _class_sizes(survey: Survey, run_hits: Bytes, hits: int) -> Lanes:
     sizes, start, words = widen(zeros()), 0, survey.layout["words"]
-    for word in range(0, words, WORDS_A_BYTE):
-        few, end = zeros(), survey.run_ends[unsigned(min(word + WORDS_A_BYTE, words) - 1)]
+    for word in range(0, words, WORDS_PER_BYTE):
+        few, end = zeros(), survey.run_ends[unsigned(min(word + WORDS_PER_BYTE, words) - 1)]
         for number in range(start, end):
             few += only(load(run_hits, number) == hits, zeros() + survey.runs[unsigned(number)]["size"])
         sizes, start = sizes + widen(few), end

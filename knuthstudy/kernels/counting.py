@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knuthstudy.kernels.bits import lowest_bit, unsigned
-from knuthstudy.kernels.classes import WORDS_A_BYTE, Classes
+from knuthstudy.kernels.classes import WORDS_PER_BYTE, Classes
 from knuthstudy.kernels.compiling import inlined
 from knuthstudy.kernels.lanes import (
     BYTE_MAX,
@@ -34,7 +34,7 @@ from knuthstudy.rules.packing import PEG_BITS
 QUAD = 4  # parts of a class that are counted together
 Sizes = tuple[Lanes, ...]  # of some parts
 
-# The counts of the block at hand, one arrangement a lane.
+# The counts of the block at hand, one arrangement per lane.
 COUNTS = np.dtype(
     [
         ("entries", np.uint8, (MAX_ROWS, LANES)),  # which entry of each row of `matches` it picks
@@ -42,7 +42,7 @@ COUNTS = np.dtype(
         ("costs", np.int64, LANES),
     ]
 )
-Counts = np.void
+BlockCounts = np.void
 
 
 class Block(NamedTuple):
@@ -77,7 +77,7 @@ def entries_of(tables: Tables, layout: Layout, bag: int, row: int, slots: Lanes)
 
 
 @inlined
-def pick_entries(tables: Tables, layout: Layout, block: Block, counts: Counts) -> None:
+def pick_entries(tables: Tables, layout: Layout, block: Block, counts: BlockCounts) -> None:
     """Makes the block the one that is counted."""
     for row in range(layout["rows"]):
         slots = load(block.slots, block.first + layout["row_positions"][row] * block.step)
@@ -92,7 +92,9 @@ def next_group(word: int, members: int) -> tuple[int, int, int]:
 
 
 @inlined
-def count_few(survey: Survey, classes: Classes, counts: Counts, hits: int, fewest: int, start: int, end: int) -> Sizes:
+def count_few(
+    survey: Survey, classes: Classes, counts: BlockCounts, hits: int, fewest: int, start: int, end: int
+) -> Sizes:
     """Four parts from 0, 4 or 8 blacks up, over words in which the class has at most 255 members.
 
     The part with four blacks follows. It costs nothing where it is not used.
@@ -114,7 +116,7 @@ def count_few(survey: Survey, classes: Classes, counts: Counts, hits: int, fewes
 
 
 @inlined
-def _blacks(matches: Bytes, rows: int, counts: Counts, group: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def _blacks(matches: Bytes, rows: int, counts: BlockCounts, group: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """The two low bits of each member's blacks, and whether they reach four, and eight."""
     row, first = 0, group * rows
     odd = twos = from_four = from_eight = zeros()
@@ -132,7 +134,7 @@ def _blacks(matches: Bytes, rows: int, counts: Counts, group: int) -> tuple[Lane
 
 
 @inlined
-def _matched(matches: Bytes, counts: Counts, first: int, row: int) -> Lanes:
+def _matched(matches: Bytes, counts: BlockCounts, first: int, row: int) -> Lanes:
     return look_up(matches, first + row, load(counts["entries"], row))
 
 
@@ -144,15 +146,15 @@ def _add(a: Lanes, b: Lanes, c: Lanes) -> tuple[Lanes, Lanes]:
 
 @inlined
 def count_many(
-    survey: Survey, classes: Classes, counts: Counts, hits: int, fewest: int, lanes: Mask, most: int
+    survey: Survey, classes: Classes, counts: BlockCounts, hits: int, fewest: int, lanes: Mask, most: int
 ) -> None:
     """Puts four parts of a class of any size in `part_sizes`. It stops once each lane has one above `most`."""
     end = survey.layout["words"]
     a = b = c = d = widen(zeros())
-    for start in range(0, end, WORDS_A_BYTE):
-        few = count_few(survey, classes, counts, hits, fewest, start, min(start + WORDS_A_BYTE, end))
+    for start in range(0, end, WORDS_PER_BYTE):
+        few = count_few(survey, classes, counts, hits, fewest, start, min(start + WORDS_PER_BYTE, end))
         a, b, c, d = a + widen(few[0]), b + widen(few[1]), c + widen(few[2]), d + widen(few[3])
-        if not lanes & (greatest(greatest(a, b), c) <= most):
+        if not (lanes & (greatest(greatest(a, b), c) <= most)):
             break
     store(counts["part_sizes"], 0, a)
     store(counts["part_sizes"], 1, b)

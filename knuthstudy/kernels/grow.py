@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from knuthstudy.kernels.bits import is_raised, signed
 from knuthstudy.kernels.compiling import inlined, kernel
 from knuthstudy.kernels.pools import MEMBER, Pool, Turns, copies_in_code, reply_of, turns_of
-from knuthstudy.kernels.pricing import UNLIMITED, Tally, probe_of
+from knuthstudy.kernels.pricing import INFINITE, Tally, probe_of
 from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Integers, Tables
 from knuthstudy.rules.game import History
 from knuthstudy.rules.nodes import NODE, Nodes
@@ -82,7 +82,7 @@ def _grow(
             probe, scripted = script[scripted], scripted + 1
         else:
             choose(counter, tables, pool, subtree.turns, depth)
-            if is_raised(counter.stop) or counter.best["rank"] == UNLIMITED:  # cut short, or an empty share
+            if is_raised(counter.stop) or counter.best["rank"] == INFINITE:  # cut short, or an empty share
                 break
             probe, candidates = probe_of(counter.best["rank"]), size if counter.pool_only else tables.probe_count
             weighed = min(counter.best["weighed"], candidates)  # a member can be weighed twice

@@ -1,7 +1,7 @@
 """Vectors of 64 unsigned lanes, which LLVM maps to whatever registers the processor has.
 
 In kernels they take + - * >> & | ^ ~ lane by lane, with a vector or a number on the right. Comparing them with
-== <= or > gives an int64 with one bit a lane. In memory a vector is one row of an array of 64 columns.
+== <= or > gives an int64 with one bit per lane. In memory a vector is one row of an array of 64 columns.
 """
 
 import operator
@@ -17,10 +17,10 @@ from numpy.typing import DTypeLike, NDArray
 
 LANES = 64
 TABLE = 16  # the entries of a lookup table: one 128-bit register
-TABLES_A_VECTOR = LANES // TABLE
+TABLES_PER_VECTOR = LANES // TABLE
 BYTE_MAX = 255
 Lanes = Any  # a vector inside a kernel
-Mask = int  # one bit a lane
+Mask = int  # one bit per lane
 
 
 class _Vector(types.Type):
@@ -122,7 +122,7 @@ def table_indexes(_typing: Any) -> Any:
 
 @intrinsic
 def widen(_typing: Any, vector: Any) -> Any:
-    """The vector with 32 bits a lane."""
+    """The vector with 32 bits per lane."""
     return _WIDE(vector), lambda context, builder, _, args: builder.zext(args[0], context.get_value_type(_WIDE))
 
 

@@ -1,15 +1,20 @@
-"""The plain counter: every candidate is scored against every member, and nothing is assumed of the cost."""
+"""The plain counter: every candidate is scored against every member, with no bound and no symmetry.
+
+It takes the candidates 64 at a time, one per lane.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import is_raised
-from knuthstudy.kernels.compiling import implements
+from knuthstudy.kernels.bits import count_bits, first_bits, has_bit, is_raised, lowest_bit, unsigned, without_lowest
+from knuthstudy.kernels.compiling import implements, inlined
 from knuthstudy.kernels.grow import choose
-from knuthstudy.kernels.pools import Pool, Turns, code_at, copies_in_bag
-from knuthstudy.kernels.pricing import BEST, UNLIMITED, Best, Pricing, Share, Tally, beats, cost_of, in_share, rank_of
-from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Tables
+from knuthstudy.kernels.lanes import LANES, Mask, aligned, load, only, store, widen, zeros
+from knuthstudy.kernels.pools import Pool, Turns, blacks_in_block, code_at, copies_in_bag, hits_between
+from knuthstudy.kernels.pricing import BEST, Best, Pricing, Share, Tally, beats, in_share, rank_of
+from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Integers, Tables
 
 
 class Plain(NamedTuple):
@@ -21,28 +26,64 @@ class Plain(NamedTuple):
     stop: Bytes
     best: Best
     tally: Tally
+    sizes: NDArray[np.uint32]  # [reply, lane]. The row after the winning one is for replies that the rules lack
+    costs: Integers  # [lane]
 
 
 def make_plain(pricing: Pricing, pool_only: bool, share: Share, stop: Bytes) -> Plain:
     """A counter for any pool that the prices cover."""
-    return Plain(pricing, pool_only, share, stop, np.zeros(1, BEST)[0], np.empty(MAX_REPLIES, np.uint32))
+    best, tally = np.zeros(1, BEST)[0], np.empty(MAX_REPLIES, np.uint32)
+    sizes, costs = aligned(MAX_REPLIES + 1, dtype=np.uint32), np.empty(LANES, np.int64)
+    return Plain(pricing, pool_only, share, stop, best, tally, sizes, costs)
 
 
 @implements(choose, Plain)
 def _choose(plain: Plain, tables: Tables, pool: Pool, _turns: Turns, _depth: int) -> None:
-    best = plain.best
+    best, previous = plain.best, -1
     best["cost"], best["rank"], best["weighed"] = plain.share.cost, plain.share.rank, 0
-    for source in range(len(pool) if plain.pool_only else len(tables.bags)):  # one member, or all of a bag
-        if not in_share(plain.share, source):
-            continue
+    for source in range(len(pool) if plain.pool_only else len(tables.bags)):
         bag = pool[source]["bag"] if plain.pool_only else source
-        copies = copies_in_bag(tables, bag)
-        for number in range(1 if plain.pool_only else tables.bags[bag]["arrangements"]):
+        count = tables.bags[bag]["arrangements"] if bag != previous and in_share(plain.share, bag) else 0
+        previous = bag
+        for start in range(0, count, LANES):
             if is_raised(plain.stop):
                 return
-            probe = pool[source]["code"] if plain.pool_only else code_at(tables, bag, number)
-            cost = cost_of(tables, plain.pricing, plain.tally, pool, probe, copies, UNLIMITED)
-            rank = rank_of(probe, plain.tally[tables.win] > 0)
-            best["weighed"] += 1
-            if beats(best, cost, rank):
-                best["cost"], best["rank"] = cost, rank
+            _count_parts(tables, pool, bag, tables.bags[bag]["first_block"] + start // LANES, plain.sizes)
+            members = load(plain.sizes, tables.win) > 0
+            lanes = first_bits(count - start) & (members if plain.pool_only else -1)
+            best["weighed"] += count_bits(lanes)
+            _price_parts(plain.pricing, plain.sizes, tables.win, lanes, plain.costs)
+            lowest = code_at(tables, bag, start)  # of the block, so that most codes need not be put together
+            while lanes:
+                lane, lanes = lowest_bit(lanes), without_lowest(lanes)
+                cost, is_member = plain.costs[unsigned(lane)], has_bit(members, lane)
+                if beats(best, cost, rank_of(lowest, is_member)):
+                    rank = rank_of(code_at(tables, bag, start + lane), is_member)
+                    if beats(best, cost, rank):
+                        best["cost"], best["rank"] = cost, rank
+
+
+@inlined
+def _count_parts(tables: Tables, pool: Pool, bag: int, block: int, sizes: NDArray[np.uint32]) -> None:
+    """The size of each part, for one block of a bag's arrangements."""
+    for reply in range(tables.win + 1):
+        store(sizes, reply, widen(zeros()))
+    for member in pool:
+        hits = hits_between(copies_in_bag(tables, member["bag"]), copies_in_bag(tables, bag))
+        found = blacks_in_block(tables, bag, block, member["code"])
+        for blacks in range(hits + 1):
+            reply = tables.reply_numbers[unsigned(blacks), unsigned(hits)]
+            store(sizes, reply, load(sizes, reply) + only(found == blacks, widen(zeros()) + 1))
+
+
+@inlined
+def _price_parts(pricing: Pricing, sizes: NDArray[np.uint32], win: int, lanes: Mask, costs: Integers) -> None:
+    """The cost of each of the lanes. An empty part costs nothing."""
+    for lane in range(LANES):
+        costs[lane] = 0
+    for reply in range(win + 1):
+        waiting = lanes & (load(sizes, reply) > 0)
+        while waiting:
+            lane, waiting = unsigned(lowest_bit(waiting)), without_lowest(waiting)
+            price = pricing.prices[sizes[reply, lane]]
+            costs[lane] = costs[lane] + price if pricing.summed else max(costs[lane], price)

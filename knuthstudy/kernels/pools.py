@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from knuthstudy.kernels.bits import count_bits, first_bits, lowest_bit, unsigned, without_lowest
 from knuthstudy.kernels.compiling import inlined, inner, kernel
-from knuthstudy.kernels.lanes import LANES, Mask, load, look_up, only, zeros
+from knuthstudy.kernels.lanes import LANES, Lanes, Mask, load, look_up, only, zeros
 from knuthstudy.kernels.tables import COPY_WORDS, Tables
 from knuthstudy.rules.game import MAX_PEGS, History
 from knuthstudy.rules.packing import PEG_BITS, PEG_MASK, pack
@@ -86,7 +86,8 @@ def copies_in_code(code: int, pegs: int, max_copies: int) -> Copies:
 
 
 @inlined
-def _hits(a: Copies, b: Copies) -> int:
+def hits_between(a: Copies, b: Copies) -> int:
+    """The hits that any two codes with these copies score."""
     return count_bits(a[0] & b[0]) + count_bits(a[1] & b[1]) + count_bits(a[2] & b[2])
 
 
@@ -94,7 +95,7 @@ def _hits(a: Copies, b: Copies) -> int:
 def reply_of(tables: Tables, member: np.void, probe: int, probe_copies: Copies) -> int:
     """The number of the member's reply to the probe."""
     blacks = tables.pegs - differing_pegs(member["code"] ^ probe)
-    hits = _hits(copies_in_bag(tables, member["bag"]), probe_copies)
+    hits = hits_between(copies_in_bag(tables, member["bag"]), probe_copies)
     return unsigned(tables.reply_numbers[unsigned(blacks), unsigned(hits)])
 
 
@@ -123,10 +124,8 @@ def _gather(tables: Tables, turns: Turns, pool: Pool) -> int:
 def _fits_hits(tables: Tables, bag: int, turns: Turns) -> bool:
     for turn in turns:
         words, reply = turn["copy_bits"], turn["reply"]
-        if (
-            _hits(copies_in_bag(tables, bag), (words[0], words[1], words[2]))
-            != tables.replies[reply, 0] + tables.replies[reply, 1]
-        ):
+        hits = hits_between(copies_in_bag(tables, bag), (words[0], words[1], words[2]))
+        if hits != tables.replies[reply, 0] + tables.replies[reply, 1]:
             return False
     return True
 
@@ -135,12 +134,18 @@ def _fits_hits(tables: Tables, bag: int, turns: Turns) -> bool:
 def _fit_blacks(tables: Tables, bag: int, block: int, turns: Turns) -> Mask:
     lanes = -1
     for turn in turns:
-        blacks = zeros()
-        for position in range(tables.pegs):
-            colors = look_up(tables.slot_colors, bag, load(tables.slots, block * tables.pegs + position))
-            blacks += only(colors == color_at(turn["probe"], position, tables.pegs), zeros() + 1)
-        lanes &= blacks == tables.replies[turn["reply"], 0]
+        lanes &= blacks_in_block(tables, bag, block, turn["probe"]) == tables.replies[turn["reply"], 0]
     return lanes
+
+
+@inlined
+def blacks_in_block(tables: Tables, bag: int, block: int, code: int) -> Lanes:
+    """The blacks that a code scores against each of a block of the bag's arrangements."""
+    blacks = zeros()
+    for position in range(tables.pegs):
+        colors = look_up(tables.slot_colors, bag, load(tables.slots, block * tables.pegs + position))
+        blacks += only(colors == color_at(code, position, tables.pegs), zeros() + 1)
+    return blacks
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""What both counters share: the cost of a probe, its rank in a tie, and the best probe so far."""
+"""What both counters share: the prices of parts, a probe's rank in a tie, and the best probe so far."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -6,13 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import unsigned
 from knuthstudy.kernels.compiling import inlined
-from knuthstudy.kernels.pools import Copies, Pool, reply_of
-from knuthstudy.kernels.tables import Integers, Tables
+from knuthstudy.kernels.tables import Integers
 from knuthstudy.rules.costs import COSTS
 
-UNLIMITED = 2**63 - 1
+INFINITE = 2**63 - 1
 OUTSIDER = 1 << 62  # a probe's rank is its code, plus this if it is not in the pool: the lowest rank wins a tie
 Tally = NDArray[np.uint32]  # a number for each reply
 _KEPT_PRICES = 2**14  # pools up to this size use one table of prices
@@ -45,8 +43,8 @@ class Share(NamedTuple):
 
     number: int = 0
     total: int = 1
-    cost: int = UNLIMITED
-    rank: int = UNLIMITED
+    cost: int = INFINITE
+    rank: int = INFINITE
 
 
 WHOLE = Share()
@@ -87,21 +85,5 @@ def beats(best: Best, cost: int, rank: int) -> bool:
 
 @inlined
 def in_share(share: Share, number: int) -> bool:
-    """Whether the share has this bag, or member. Bags are not cut up, since starting one takes a walk of the pool."""
+    """Whether the share has this bag. Bags are not cut up, since starting one takes a walk of the pool."""
     return share.total == 1 or number % share.total == share.number
-
-
-@inlined
-def cost_of(tables: Tables, pricing: Pricing, tally: Tally, pool: Pool, probe: int, copies: Copies, limit: int) -> int:
-    """The probe's cost, with its parts' sizes in the tally; or, as soon as that is certain, a cost above the limit."""
-    cost = 0
-    for reply in range(tables.win + 1):
-        tally[reply] = 0
-    for member in pool:
-        reply = reply_of(tables, member, probe, copies)
-        size = tally[reply]
-        tally[reply], price = size + 1, pricing.prices[unsigned(size + 1)]
-        cost = cost + price - pricing.prices[size] if pricing.summed else max(cost, price)
-        if cost > limit:
-            break
-    return cost

@@ -26,23 +26,11 @@ from knuthstudy.kernels.classes import (
     start_bag,
 )
 from knuthstudy.kernels.compiling import implements, inlined, inner
-from knuthstudy.kernels.counting import COUNTS, Block, Counts, block_of, pick_entries, probe_in
+from knuthstudy.kernels.counting import COUNTS, Block, BlockCounts, block_of, pick_entries, probe_in
 from knuthstudy.kernels.grow import choose
 from knuthstudy.kernels.lanes import LANES, Mask, load, record
-from knuthstudy.kernels.pools import Pool, Turns, copies_in_bag
-from knuthstudy.kernels.pricing import (
-    BEST,
-    OUTSIDER,
-    UNLIMITED,
-    Best,
-    Pricing,
-    Share,
-    Tally,
-    beats,
-    cost_of,
-    in_share,
-    rank_of,
-)
+from knuthstudy.kernels.pools import Pool, Turns, copies_in_bag, reply_of
+from knuthstudy.kernels.pricing import BEST, INFINITE, OUTSIDER, Best, Pricing, Share, Tally, beats, in_share, rank_of
 from knuthstudy.kernels.survey import Palette, Survey, make_survey, take_survey
 from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Tables, copy_rows
 from knuthstudy.kernels.thinning import STRETCH, Thinning, make_thinning, queued_block, thin, weigh_pegs
@@ -51,7 +39,7 @@ SMALL_POOL = 24  # up to here, weighing members one by one is quicker than findi
 SAMPLE = 4  # members of a larger pool that give the scan a cost to beat
 WORTH_THINNING = 20_000  # pairs of an arrangement and a member of its largest class ...
 OVERHEAD = 40  # ... with this many more members, for what counting a block costs besides
-Keeper = Any  # a named tuple that implements `keep`
+Collector = Any  # a named tuple that implements `keep`
 
 
 class Scan(NamedTuple):
@@ -65,7 +53,7 @@ class Scan(NamedTuple):
     survey: Survey
     classes: Classes  # for 64 bags, and for one
     thinning: Thinning
-    counts: Counts  # for 64 arrangements
+    counts: BlockCounts  # for 64 arrangements
     tally: Tally  # for one probe
 
 
@@ -76,13 +64,13 @@ def make_scan(tables: Tables, size: int, pricing: Pricing, pool_only: bool, shar
     return Scan(pricing, pool_only, share, stop, *buffers)
 
 
-def keep(keeper: Keeper, tables: Tables, scan: Scan, cost: int, rank: int) -> None:
-    """Takes a probe that beats the best, and may call `set_best`. Each type of keeper implements this."""
+def keep(collector: Collector, tables: Tables, scan: Scan, cost: int, rank: int) -> None:
+    """Takes a probe that beats the best, and may call `set_best`. Each type of collector implements this."""
     raise NotImplementedError
 
 
 @implements(keep, Share)
-def _keep_best(_keeper: Share, _tables: Tables, scan: Scan, cost: int, rank: int) -> None:
+def _keep_best(_collector: Share, _tables: Tables, scan: Scan, cost: int, rank: int) -> None:
     """All that is wanted of a share is its best probe."""
     set_best(scan.best, scan.pricing.prices, scan.survey.layout["size"], cost, rank)
 
@@ -96,14 +84,14 @@ def _choose(scan: Scan, tables: Tables, pool: Pool, turns: Turns, depth: int) ->
 
 
 @inlined
-def find_best(tables: Tables, scan: Scan, keeper: Keeper, pool: Pool, turns: Turns, depth: int) -> None:
+def find_best(tables: Tables, scan: Scan, collector: Collector, pool: Pool, turns: Turns, depth: int) -> None:
     """Puts the cheapest probe in `scan.best`: a member if tied, then the lowest."""
     best = scan.best
     best["cost"], best["rank"], best["weighed"] = scan.share.cost, scan.share.rank, 0
     best["members_done"] = _weigh_members(tables, scan.pricing, scan.tally, pool, best)
     is_unbeatable = best["cost"] == scan.pricing.prices[1] and best["rank"] < OUTSIDER
     if not (best["members_done"] and (scan.pool_only or is_unbeatable)):
-        scan_bags(tables, scan, keeper, pool, turns, depth)
+        scan_bags(tables, scan, collector, pool, turns, depth)
 
 
 @inlined
@@ -119,7 +107,7 @@ def _weigh_members(tables: Tables, pricing: Pricing, tally: Tally, pool: Pool, b
         limit = cost_limit(best, member["code"] < best["rank"])
         if member["code"] != best["rank"] and limit >= unbeatable:
             best["weighed"] += 1
-            cost = cost_of(tables, pricing, tally, pool, member["code"], copies_in_bag(tables, member["bag"]), limit)
+            cost = _cost_of(tables, pricing, tally, pool, member, limit)
             if cost <= limit:
                 best["cost"], best["rank"] = cost, member["code"]
             if place < 0 and cost == unbeatable:
@@ -127,9 +115,25 @@ def _weigh_members(tables: Tables, pricing: Pricing, tally: Tally, pool: Pool, b
     return step == 1
 
 
+@inlined
+def _cost_of(tables: Tables, pricing: Pricing, tally: Tally, pool: Pool, probe: np.void, limit: int) -> int:
+    """A member's cost as the probe; or, as soon as that is certain, a cost above the limit."""
+    cost, copies = 0, copies_in_bag(tables, probe["bag"])
+    for reply in range(tables.win + 1):
+        tally[reply] = 0
+    for member in pool:
+        reply = reply_of(tables, member, probe["code"], copies)
+        size = tally[reply]
+        tally[reply], price = size + 1, pricing.prices[unsigned(size + 1)]
+        cost = cost + price - pricing.prices[size] if pricing.summed else max(cost, price)
+        if cost > limit:
+            break
+    return cost
+
+
 @inner
-def scan_bags(tables: Tables, scan: Scan, keeper: Keeper, pool: Pool, turns: Turns, depth: int) -> None:
-    """Offers the keeper every probe of the pool's palette that beats the best."""
+def scan_bags(tables: Tables, scan: Scan, collector: Collector, pool: Pool, turns: Turns, depth: int) -> None:
+    """Offers the collector every probe of the pool's palette that beats the best."""
     best, palette = scan.best, scan.survey.palette
     set_best(best, scan.pricing.prices, len(pool), best["cost"], best["rank"])
     take_survey(tables, scan.survey, pool, turns, depth, best["members_done"])
@@ -143,7 +147,7 @@ def scan_bags(tables: Tables, scan: Scan, keeper: Keeper, pool: Pool, turns: Tur
         lanes = first_bits(len(tables.bags) - start) & ~first_bits(lowest - start) & _in_order(tables, palette, block)
         if lanes:
             classify(tables, scan.survey, block, scan.classes)
-            _weigh_bags(tables, scan, keeper, start, lanes, may_tie)
+            _weigh_bags(tables, scan, collector, start, lanes, may_tie)
 
 
 @inlined
@@ -164,7 +168,7 @@ def _in_order(tables: Tables, palette: Palette, block: int) -> Mask:
 
 
 @inlined
-def _weigh_bags(tables: Tables, scan: Scan, keeper: Keeper, start: int, lanes: Mask, may_tie: bool) -> None:
+def _weigh_bags(tables: Tables, scan: Scan, collector: Collector, start: int, lanes: Mask, may_tie: bool) -> None:
     """Weighs those of a block of bags that their classes do not rule out, more strictly as the best improves."""
     best, layout = scan.best, scan.survey.layout
     with_members = 0 if best["members_done"] else load(scan.classes.bags["sizes"], tables.pegs) > 0
@@ -172,13 +176,13 @@ def _weigh_bags(tables: Tables, scan: Scan, keeper: Keeper, start: int, lanes: M
     while lanes:
         rank, winning = best["rank"], can_cut(tables.pegs, layout, scan.classes, best["winning_part"])
         tying = (-1 if may_tie else with_members) & can_cut(tables.pegs, layout, scan.classes, best["tying_part"])
-        while lanes & (winning | tying) and best["rank"] == rank:
+        while (lanes & (winning | tying)) and best["rank"] == rank:
             lane = lowest_bit(lanes & (winning | tying))
             lanes &= ~first_bits(lane + 1)
             if in_share(scan.share, start + lane):
                 has_members, may_win = has_bit(with_members, lane), has_bit(winning, lane)
                 start_bag(tables.pegs, scan.pricing, layout, start + lane, scan.classes)
-                weigh_bag(tables, scan, keeper, start + lane, has_members, may_tie, may_win)
+                weigh_bag(tables, scan, collector, start + lane, has_members, may_tie, may_win)
         if best["rank"] == rank:
             return
         may_tie = True  # the new best may be a higher code than the old
@@ -186,9 +190,9 @@ def _weigh_bags(tables: Tables, scan: Scan, keeper: Keeper, start: int, lanes: M
 
 @inlined
 def weigh_bag(
-    tables: Tables, scan: Scan, keeper: Keeper, bag: int, has_members: bool, may_tie: bool, may_win: bool
+    tables: Tables, scan: Scan, collector: Collector, bag: int, has_members: bool, may_tie: bool, may_win: bool
 ) -> None:
-    """Offers the keeper each arrangement of the bag at hand that beats the best.
+    """Offers the collector each arrangement of the bag at hand that beats the best.
 
     A probe beats the best by costing less, or by costing the same with a lower rank. Three facts say which can still
     happen. Each may be true needlessly, which only costs time, and is false only where that is proved.
@@ -223,15 +227,15 @@ def weigh_bag(
             continue
         else:
             lanes, start, to_thin = first_bits(count - start * LANES), start + 1, False
-        if _weigh_block(tables, scan, keeper, block, lanes, has_members, may_tie):
+        if _weigh_block(tables, scan, collector, block, lanes, has_members, may_tie):
             may_tie, to_thin = True, is_large
 
 
 @inlined
 def _weigh_block(
-    tables: Tables, scan: Scan, keeper: Keeper, block: Block, lanes: Mask, has_members: bool, may_tie: bool
+    tables: Tables, scan: Scan, collector: Collector, block: Block, lanes: Mask, has_members: bool, may_tie: bool
 ) -> bool:
-    """Offers the keeper the lanes that cost little enough, and returns whether there were any."""
+    """Offers the collector the lanes that cost little enough, and returns whether there were any."""
     best, survey, classes, counts, members = scan.best, scan.survey, scan.classes, scan.counts, 0
     pick_entries(tables, survey.layout, block, counts)
     if scan.pool_only:
@@ -243,19 +247,19 @@ def _weigh_block(
     if lanes:
         if has_members and not members:
             members = members_among(tables, survey, classes, counts, block, lanes)
-        _offer(tables, scan, keeper, block, lanes, members)
+        _offer(tables, scan, collector, block, lanes, members)
     return lanes != 0
 
 
 @inner
-def _offer(tables: Tables, scan: Scan, keeper: Keeper, block: Block, lanes: Mask, members: Mask) -> None:
-    lost = UNLIMITED  # a probe lost at this cost, and so will the higher outsiders after it
+def _offer(tables: Tables, scan: Scan, collector: Collector, block: Block, lanes: Mask, members: Mask) -> None:
+    lost = INFINITE  # a probe lost at this cost, and so will the higher outsiders after it
     while lanes:
         lane, lanes = lowest_bit(lanes), without_lowest(lanes)
         cost, is_member = scan.counts["costs"][unsigned(lane)], has_bit(members, lane)
         if cost < lost or is_member:
             rank = rank_of(probe_in(tables, scan.survey.palette, block, lane), is_member)
             if beats(scan.best, cost, rank):
-                keep(keeper, tables, scan, cost, rank)
+                keep(collector, tables, scan, cost, rank)
             else:
                 lost = min(lost, cost)

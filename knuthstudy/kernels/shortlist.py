@@ -12,7 +12,7 @@ from knuthstudy.kernels.bits import unsigned
 from knuthstudy.kernels.classes import set_best
 from knuthstudy.kernels.compiling import implements, inlined, inner
 from knuthstudy.kernels.pools import Pool, Turns, copies_in_code, reply_of
-from knuthstudy.kernels.pricing import OUTSIDER, UNLIMITED, WHOLE, Tally, pricing_of, probe_of
+from knuthstudy.kernels.pricing import INFINITE, OUTSIDER, WHOLE, Tally, pricing_of, probe_of
 from knuthstudy.kernels.scan import Scan, find_best, keep, make_scan, scan_bags
 from knuthstudy.kernels.symmetry import SYMMETRY, Symmetries, lowering_prefix
 from knuthstudy.kernels.tables import Bytes, Integers, Tables
@@ -31,7 +31,7 @@ class Shortlister(NamedTuple):
     no_symmetries: Symmetries
 
 
-class _Keeper(NamedTuple):
+class _Collector(NamedTuple):
     """With no room for entries it keeps only the best, so that one compiled scan serves all three questions."""
 
     pool: Pool
@@ -64,7 +64,9 @@ def most_parts(lister: Shortlister, tables: Tables, pool: Pool, turns: Turns, de
 
 @inner
 def _best_rank(lister: Shortlister, scan: Scan, tables: Tables, pool: Pool, turns: Turns, depth: int) -> int:
-    find_best(tables, scan, _Keeper(pool, lister.entries[:0], lister.listed, lister.no_symmetries), pool, turns, depth)
+    find_best(
+        tables, scan, _Collector(pool, lister.entries[:0], lister.listed, lister.no_symmetries), pool, turns, depth
+    )
     return scan.best["rank"]
 
 
@@ -85,32 +87,28 @@ def shortlist(
     more than one part of `largest` codes among single ones, which must be fewer than the whole pool.
     """
     scan, best = lister.by_entropy, lister.by_entropy.best
-    best["cost"], best["rank"], best["members_done"], lister.listed[0] = (
-        scan.pricing.prices[largest],
-        UNLIMITED,
-        False,
-        0,
-    )
-    keeper = _Keeper(pool, lister.entries[: len(probes)], lister.listed, symmetries)
-    scan_bags(tables, scan, keeper, pool, turns, depth)
+    best["cost"], best["rank"], best["members_done"] = scan.pricing.prices[largest], INFINITE, False
+    lister.listed[0] = 0
+    collector = _Collector(pool, lister.entries[: len(probes)], lister.listed, symmetries)
+    scan_bags(tables, scan, collector, pool, turns, depth)
     for place in range(lister.listed[0]):
         probes[place] = probe_of(lister.entries[place]["rank"])
     return lister.listed[0]
 
 
-@implements(keep, _Keeper)
-def _keep(keeper: _Keeper, tables: Tables, scan: Scan, cost: int, rank: int) -> None:
+@implements(keep, _Collector)
+def _keep(collector: _Collector, tables: Tables, scan: Scan, cost: int, rank: int) -> None:
     """Once the list is full, its last entry is the one to beat."""
-    entries, palette, probe = keeper.entries, scan.survey.palette, probe_of(rank)
+    entries, palette, probe = collector.entries, scan.survey.palette, probe_of(rank)
     if len(entries):
-        if lowering_prefix(probe, tables.pegs, keeper.symmetries, palette["absent"], palette["unplayed"]):
+        if lowering_prefix(probe, tables.pegs, collector.symmetries, palette["absent"], palette["unplayed"]):
             return
-        cut = _cut(tables, keeper.pool, probe, scan.tally)
-        keeper.listed[0] = _enter(entries, keeper.listed[0], cost, rank, cut)
-        if keeper.listed[0] < len(entries):
+        cut = _cut(tables, collector.pool, probe, scan.tally)
+        collector.listed[0] = _enter(entries, collector.listed[0], cost, rank, cut)
+        if collector.listed[0] < len(entries):
             return
         cost, rank = entries[-1]["cost"], entries[-1]["rank"]
-    set_best(scan.best, scan.pricing.prices, len(keeper.pool), cost, rank)
+    set_best(scan.best, scan.pricing.prices, len(collector.pool), cost, rank)
 
 
 @inlined

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from knuthstudy.kernels.bits import count_bits, first_bits, has_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.compiling import inlined, inner
-from knuthstudy.kernels.lanes import TABLE, TABLES_A_VECTOR, aligned
+from knuthstudy.kernels.lanes import TABLE, TABLES_PER_VECTOR, aligned
 from knuthstudy.kernels.pools import Pool, Turns, color_at, color_in_lane, colors_in
 from knuthstudy.kernels.symmetry import SYMMETRY, Symmetries, find_symmetries, interchangeable_colors
 from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
@@ -16,8 +16,8 @@ from knuthstudy.rules.packing import PEG_BITS, PEG_MASK
 
 GROUP = 8  # members in the bits of one byte
 WORD = 64  # members in the bits of one int64
-PAGE = TABLE - 1  # colours in one lookup table; its last entry is empty, for the colours of other pages
-MAX_ROWS = MAX_PEGS * -(-MAX_COLORS // PAGE)
+PAGE_COLORS = TABLE - 1  # colours in one lookup table; its last entry is empty, for the colours of other pages
+MAX_ROWS = MAX_PEGS * -(-MAX_COLORS // PAGE_COLORS)
 CLASSES = MAX_PEGS + 1  # a class is the members with the same number of hits
 SYMMETRIC_POOL = 1000  # from here on, testing a probe for a lower image is cheaper than counting its parts
 
@@ -73,12 +73,12 @@ class Survey(NamedTuple):
 
 def make_survey(tables: Tables, size: int) -> Survey:
     """Room for any pool up to the size. What is never touched costs nothing."""
-    words, rows = -(-size // WORD), tables.pegs * -(-tables.colors // PAGE)
+    words, rows = -(-size // WORD), tables.pegs * -(-tables.colors // PAGE_COLORS)
     return Survey(
         np.zeros(1, PALETTE)[0],
         np.empty(len(tables.reorderings), SYMMETRY),
         np.zeros(1, LAYOUT)[0],
-        aligned(-(-size // GROUP) * rows + TABLES_A_VECTOR, TABLE),
+        aligned(-(-size // GROUP) * rows + TABLES_PER_VECTOR, TABLE),
         np.empty(min(size, len(tables.bags) + words), RUN),
         np.empty(words, np.int64),
         np.empty((copy_rows.py_func(tables), words), np.int64),
@@ -105,7 +105,7 @@ def take_survey(tables: Tables, survey: Survey, pool: Pool, turns: Turns, depth:
 
 @inlined
 def _choose_palette(tables: Tables, palette: Palette) -> None:
-    """Of interchangeable colours a probe needs only the lowest: one a peg, or one absent colour if it may repeat."""
+    """Of interchangeable colours a probe needs only the lowest: one per peg, or one absent colour if it may repeat."""
     absent, unplayed = palette["absent"], palette["unplayed"]
     needed_absent = 1 if tables.max_copies > 1 else tables.pegs
     kept = first_bits(tables.colors) & ~_beyond(absent, needed_absent) & ~_beyond(unplayed, tables.pegs)
@@ -143,7 +143,7 @@ def _choose_layout(tables: Tables, lowest_color: int, pool: Pool, members_done: 
             settled_bits |= PEG_MASK
             continue
         varying += 1
-        for first_color in range(lowest_color, tables.colors, PAGE):
+        for first_color in range(lowest_color, tables.colors, PAGE_COLORS):
             layout["row_positions"][rows], layout["row_colors"][rows] = position, first_color
             rows += 1
     layout["size"], layout["words"], layout["some_member"] = len(pool), (len(pool) + WORD - 1) // WORD, pool[0]["code"]
@@ -183,7 +183,7 @@ def _mark_matches(tables: Tables, palette: Palette, layout: Layout, pool: Pool, 
             matches[row, entry] = 0
     for row in range(rows):
         position, first_color = layout["row_positions"][row], signed(layout["row_colors"][row])
-        entries = unsigned(min(PAGE, tables.colors - first_color))
+        entries = unsigned(min(PAGE_COLORS, tables.colors - first_color))
         for number in range(len(pool)):
             color = unsigned(color_at(pool[number]["code"], position, tables.pegs))
             entry = unsigned(palette["table_colors"][color] - first_color)

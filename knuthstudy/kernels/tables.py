@@ -26,7 +26,7 @@ COPY_WORDS = 3  # 35 colours of 5 copies are the most that a legal game has
 BAG = np.dtype(
     [
         ("copy_bits", np.int64, COPY_WORDS),
-        ("first_block", np.int32),  # its arrangements, in order of code, 64 a block
+        ("first_block", np.int32),  # its arrangements, in order of code, 64 per block
         ("arrangements", np.int32),
         ("copies", np.uint8, TABLE),  # the same set, as a list
     ]
@@ -58,7 +58,7 @@ class Tables(NamedTuple):
 
 @inlined
 def copy_rows(tables: Tables) -> int:
-    """The rows of `holds` for a block of bags: one a copy, and a last one that no bag holds."""
+    """The rows of `holds` for a block of bags: one per copy, and a last one that no bag holds."""
     return tables.colors * tables.max_copies + 1
 
 

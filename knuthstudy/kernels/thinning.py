@@ -14,14 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from knuthstudy.kernels.bits import count_bits, first_bits, lowest_bit, opaque, signed, unsigned, without_lowest
-from knuthstudy.kernels.classes import WORDS_A_BYTE, Classes, class_at, list_class, part_limit
+from knuthstudy.kernels.classes import WORDS_PER_BYTE, Classes, class_at, list_class, part_limit
 from knuthstudy.kernels.compiling import inlined, inner
 from knuthstudy.kernels.counting import Block, block_of, entries_of, next_group, probe_in
 from knuthstudy.kernels.lanes import (
     BYTE_MAX,
     LANES,
     TABLE,
-    TABLES_A_VECTOR,
+    TABLES_PER_VECTOR,
     Lanes,
     Mask,
     add_to_max,
@@ -61,7 +61,7 @@ def make_thinning(pegs: int) -> Thinning:
     """The buffers for a game."""
     queue = aligned(pegs * _QUEUE_BLOCKS)
     queue.fill(0)  # lanes beyond the last arrangement are looked up too
-    row_weights, weights = aligned(MAX_ROWS + TABLES_A_VECTOR, TABLE), aligned(pegs * TABLES_A_VECTOR, TABLE)
+    row_weights, weights = aligned(MAX_ROWS + TABLES_PER_VECTOR, TABLE), aligned(pegs * TABLES_PER_VECTOR, TABLE)
     return Thinning(row_weights, weights, np.empty(STRETCH, np.int64), queue)
 
 
@@ -90,9 +90,9 @@ def _set_weights(
     least_sum = full_parts * size - most * (full_parts * (full_parts + 1) // 2)
     layout, weights, bag = survey.layout, thinning.weights, signed(classes.bag["number"])
     for position in range(tables.pegs):
-        store_tables(weights, position * TABLES_A_VECTOR, zeros() + (0 if least_sum else BYTE_MAX))
+        store_tables(weights, position * TABLES_PER_VECTOR, zeros() + (0 if least_sum else BYTE_MAX))
     rows, factor = layout["rows"] if least_sum else 0, (BYTE_MAX << _FRACTION) // max(least_sum, 1) + 1
-    for row in range(0, rows, TABLES_A_VECTOR):
+    for row in range(0, rows, TABLES_PER_VECTOR):
         matched = _matched(survey, classes, hits, row)
         missed = widen(zeros()) + size - matched
         scaled = least(least(matched, missed * full_parts), least_sum) * factor
@@ -100,7 +100,7 @@ def _set_weights(
         store_tables(thinning.row_weights, row, narrow(least(rounded_up, BYTE_MAX)))
     for row in range(rows):
         by_slot = look_up(thinning.row_weights, row, entries_of(tables, layout, bag, row, table_indexes()))
-        place = layout["row_positions"][row] * TABLES_A_VECTOR  # a position has a row for each page
+        place = layout["row_positions"][row] * TABLES_PER_VECTOR  # a position has a row for each page
         store_tables(weights, place, load_tables(weights, place) | by_slot)
 
 
@@ -108,9 +108,9 @@ def _set_weights(
 def _matched(survey: Survey, classes: Classes, hits: int, row: int) -> Lanes:
     """The class's members that have each colour, in four rows of `matches`."""
     matched, words, rows = widen(zeros()), survey.layout["words"], survey.layout["rows"]
-    for start in range(0, words, WORDS_A_BYTE):
+    for start in range(0, words, WORDS_PER_BYTE):
         few = zeros()
-        for word in range(start, min(start + WORDS_A_BYTE, words)):
+        for word in range(start, min(start + WORDS_PER_BYTE, words)):
             members = classes.members[unsigned(hits), unsigned(word)]
             while members:
                 group, in_group, members = next_group(word, members)
@@ -156,7 +156,7 @@ def _with_enough_blacks(tables: Tables, first_row: int, length: int, thinning: T
     for number in range(0, length, SPARE_BLOCKS + 1):
         a = b = c = d = zeros()
         for position in range(pegs):
-            table, row = position * TABLES_A_VECTOR, first_row + number * pegs + position
+            table, row = position * TABLES_PER_VECTOR, first_row + number * pegs + position
             a = add_to_max(a, look_up(weights, table, load(slots, row)))
             b = add_to_max(b, look_up(weights, table, load(slots, row + pegs)))
             c = add_to_max(c, look_up(weights, table, load(slots, row + 2 * pegs)))

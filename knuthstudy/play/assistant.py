@@ -1,6 +1,5 @@
 """The solver's side of a game whose secret someone else keeps."""
 
-from dataclasses import replace
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -128,5 +127,4 @@ def next_probe(
 
     Raises NoCodeFits, which names the replies that could be wrong, if the turns contradict each other.
     """
-    assistant = assist(turns, tree=tree, **keywords)
-    return assistant.advise(replace(assistant.run, always_scan=True))  # programs call this in loops
+    return assist(turns, tree=tree, **keywords).advise()

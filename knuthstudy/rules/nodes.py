@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-# One record a node, depth first. The order and the guess counts imply each node's parent.
+# One record per node, depth first. The order and the guess counts imply each node's parent.
 NODE = np.dtype(
     [
         ("probe", np.int64),  # packed

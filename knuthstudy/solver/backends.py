@@ -29,7 +29,7 @@ def workers_for(run: Run) -> Iterator[Workers]:
     # joblib's own Dask backend waits for ever on a task that the cluster gives up, and counts the workers only once.
     if hasattr(client := getattr(backend, "client", None), "get_executor"):
         chosen: Workers = Cluster(client, run.watcher)
-    elif _is_a(backend, "NoneType", "ThreadingBackend", "SequentialBackend"):
+    elif backend is None or _is_a(backend, "threading") or _is_a(backend, "sequential"):
         chosen = Workers(thread_count(run), run.watcher)
     else:
         chosen = Backend(backend, jobs, run.watcher)
@@ -40,13 +40,15 @@ def workers_for(run: Run) -> Iterator[Workers]:
 def thread_count(run: Run) -> int:
     """The number of threads for a run on this machine."""
     backend, jobs = _chosen(run)
-    if _is_a(backend, "SequentialBackend"):
+    if backend and _is_a(backend, "sequential"):
         return 1
     return jobs if jobs > 0 else max(1, usable_cores() + 1 + jobs)
 
 
-def _is_a(backend: Any, *names: str) -> bool:
-    return type(backend).__name__ in names  # joblib does not export its backends
+def _is_a(backend: Any, name: str) -> bool:
+    """Whether joblib has this backend under the name. It does not export their classes."""
+    with joblib.parallel_config(name) as config:
+        return type(backend) is type(config["backend"])
 
 
 def _chosen(run: Run) -> tuple[Any, int]:
@@ -65,7 +67,7 @@ class Backend(Workers):
 
     def __init__(self, backend: Any, jobs: int, watcher: Watcher) -> None:
         super().__init__(joblib.effective_n_jobs(jobs), watcher)
-        forks = _is_a(backend, "MultiprocessingBackend")  # which is not safe once Polars is loaded
+        forks = _is_a(backend, "multiprocessing")  # which is not safe once Polars is loaded
         self._parallel = joblib.Parallel(
             jobs,
             "loky" if forks else backend,

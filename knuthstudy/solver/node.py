@@ -10,7 +10,7 @@ import numpy as np
 from knuthstudy.errors import BadInput
 from knuthstudy.kernels.grow import grow
 from knuthstudy.kernels.pools import MEMBER, Pool, pool_after, pool_size
-from knuthstudy.kernels.pricing import UNLIMITED, WHOLE, Share
+from knuthstudy.kernels.pricing import INFINITE, WHOLE, Share
 from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import Code, History, Reply, Rules
 from knuthstudy.rules.nodes import Nodes
@@ -29,7 +29,7 @@ SURVEY_ARRANGEMENTS = 100  # each share surveys the pool, which takes as long as
 STEPS = 12  # of the progress, if their surveys add no more than a fifth to the work
 
 
-class Choice(NamedTuple):
+class Decision(NamedTuple):
     """A strategy's probe for a pool."""
 
     probe: Code
@@ -46,11 +46,11 @@ class _Best(NamedTuple):
     nodes: Nodes
 
 
-def search_node(rules: Rules, strategy: Strategy, history: History, run: Run, listed: int) -> Choice | None:
+def search_node(rules: Rules, strategy: Strategy, history: History, run: Run, listed: int) -> Decision | None:
     """The strategy's choice after the turns, with that many codes of the pool. None if no code fits."""
     if not history and strategy.name in EXACT:
         probe, finished = choose_exact(rules, strategy, history, run)
-        return Choice(probe, finished, first_parts(probe, rules), rules.first_secrets(listed))
+        return Decision(probe, finished, first_parts(probe, rules), rules.first_secrets(listed))
     pool = _pool(rules, history, run)
     if not len(pool):
         return None
@@ -60,9 +60,9 @@ def search_node(rules: Rules, strategy: Strategy, history: History, run: Run, li
         probe, finished = choose_exact(rules, strategy, history, run)
         parts = _cut(rules, pool, probe, run)
     else:
-        nodes = _cheapest(Job(rules, strategy, run.shortcuts, run.always_scan), history, pool, run).nodes
+        nodes = _cheapest(Job(rules, strategy, run.shortcuts), history, pool, run).nodes
         probe, finished, parts = unpack(nodes["probe"][0], rules.pegs), True, _parts(nodes, rules)
-    return Choice(probe, finished, parts, _lowest(pool, listed, rules))
+    return Decision(probe, finished, parts, _lowest(pool, listed, rules))
 
 
 def lowest_codes(rules: Rules, history: History, limit: int | None, run: Run) -> list[str]:
@@ -142,7 +142,7 @@ class _Shares:
     def next_task(self) -> Share | None:
         if self._started == self._total:
             return None
-        cost, rank = self.best()[:2] if self._results else (UNLIMITED, UNLIMITED)
+        cost, rank = self.best()[:2] if self._results else (INFINITE, INFINITE)
         self._started += 1
         return Share(self._started - 1, self._total, cost, rank)
 

@@ -46,7 +46,6 @@ class Run:
     scheduler: str | None = None
     watcher: Watcher = field(default_factory=Watcher)
     time_limit: float | None = None  # seconds after which an exact search gives its best so far
-    always_scan: bool = False  # even in a small game, for a search that is repeated often enough to repay compiling
 
     def __post_init__(self) -> None:
         if self.jobs not in (None, -1):  # -1 is joblib's word for all cores

@@ -35,7 +35,6 @@ class Job(NamedTuple):
     rules: Rules
     strategy: Strategy
     shortcuts: bool
-    always_scan: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ def tables_of(rules: Rules) -> Tables:
 def counter_for(job: Job, size: int, share: Share, stop: Bytes) -> Counter:
     """The counter for pools up to the size."""
     pricing = pricing_of(job.strategy.name, job.rules.secret_count, size)
-    if job.shortcuts and (job.always_scan or job.rules.probe_count > PLAIN_GAME):
+    if job.shortcuts and job.rules.probe_count > PLAIN_GAME:
         return make_scan(tables_of(job.rules), size, pricing, job.strategy.pool_only, share, stop)
     return make_plain(pricing, job.strategy.pool_only, share, stop)
 

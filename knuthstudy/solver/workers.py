@@ -161,17 +161,22 @@ class _Compiling(event.Listener):
     """Keeps the watcher's `compiling` open for as long as Numba compiles, and adds up that time."""
 
     def __init__(self, watcher: Watcher) -> None:
-        self.seconds, self._watcher, self._open, self._depth = 0.0, watcher, ExitStack(), 0
-        self._started = 0.0
+        self._watcher, self._open, self._depth = watcher, ExitStack(), 0
+        self._clock: tuple[float, float | None] = 0.0, None  # the seconds so far, and when the present compile began
+
+    @property
+    def seconds(self) -> float:
+        seconds, started = self._clock
+        return seconds if started is None else seconds + time.perf_counter() - started
 
     def on_start(self, _event: Any) -> None:
         if self._depth == 0:
-            self._started = time.perf_counter()
+            self._clock = self.seconds, time.perf_counter()
             self._open.enter_context(self._watcher.compiling())
         self._depth += 1
 
     def on_end(self, _event: Any) -> None:
         self._depth -= 1
         if self._depth == 0:
-            self.seconds += time.perf_counter() - self._started
+            self._clock = self.seconds, None
             self._open.close()

@@ -2,6 +2,7 @@ import pickle
 from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
+from unittest import mock
 
 import naive
 import pytest
@@ -68,7 +69,8 @@ def test_advice_and_mends_equal_the_naive_ones(game, strategy, pool_only):
     if pool:
         advice = assistant.advise()
         assert advice.probe == naive.choose(pool, codes, strategy, pool_only)
-        assert next_probe(turns, **options) == advice  # by the scan
+        with mock.patch("knuthstudy.solver.tasks.PLAIN_GAME", 0):  # by the scan
+            assert next_probe(turns, **options) == advice
         assert advice.largest_part == max(map(len, naive.parts(pool, advice.probe).values()))
         assert (advice.pool_size, advice.in_pool) == (len(pool), advice.probe in pool)
         return

@@ -9,6 +9,7 @@ from multiprocessing.pool import ThreadPool
 
 import joblib
 import pytest
+from numba.core import event
 
 import knuthstudy
 from knuthstudy import BadInput
@@ -134,3 +135,15 @@ def test_a_thread_that_cannot_start_is_reported(monkeypatch):
     monkeypatch.setattr(threading.Thread, "start", refuse)
     with pytest.raises(BadInput, match="Lower jobs"):
         knuthstudy.build(5, 8, jobs=300)
+
+
+def test_the_clock_stands_still_while_numba_compiles(monkeypatch):
+    now = [0]
+    monkeypatch.setattr("knuthstudy.solver.workers.time.perf_counter", lambda: now[0])
+    with workers_for(Run(1)) as workers:
+        now[0] += 1
+        with event.trigger_event("numba:compile"):
+            now[0] += 10
+            assert workers.seconds == 1
+        now[0] += 2
+        assert workers.seconds == 3
