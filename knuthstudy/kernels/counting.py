@@ -106,7 +106,7 @@ def count_few(
             group, in_group, members = next_group(word, members)
             odd, twos, from_four, from_eight = _blacks(survey.matches, survey.layout["rows"], counts, group)
             four_to_seven = from_four & ~from_eight
-            in_quad = (~from_four if fewest == 0 else four_to_seven if fewest == QUAD else from_eight) & in_group
+            in_quad = (~from_four if fewest == 0 else (four_to_seven if fewest == QUAD else from_eight)) & in_group
             a += count_lane_bits(in_quad & ~twos & ~odd)
             b += count_lane_bits(in_quad & ~twos & odd)
             c += count_lane_bits(in_quad & twos & ~odd)

@@ -17,11 +17,13 @@ _IMPORT = re.compile(r"^ *fromknuthstudy\.([\w.]+?)import\(?([\w,]+)", re.MULTIL
 def _without_wording(found: re.Match[str]) -> str:
     """Drops a comment, and puts $ for a string with a space in it. The other strings are names."""
     text = found[0]
-    return "" if text.startswith("#") else "$" if " " in text or text.startswith('"""') else text
+    if text.startswith("#"):
+        return ""
+    return "$" if " " in text or text.startswith('"""') else text
 
 
 def logic_of(source: str) -> str:
-    """The source's statements, one a line, with their indentation and no other space, comment or prose."""
+    """The source's statements, one per line, with their indentation and no other space, comment or prose."""
     statements, statement, depth = [], "", 0
     for line in _COMMENT_OR_STRING.sub(_without_wording, source).splitlines():
         words = "".join(line.split())

@@ -135,7 +135,7 @@ def make_rules(*ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> 
     `ordered` has those that are given by position, such as the pegs and then the colours.
     """
     by_position: dict[str, Any] = dict(zip(("pegs", "colors", "symbols", "no_repeats", "game"), ordered, strict=False))
-    if len(by_position) < len(ordered) or by_position.keys() & keywords.keys():
+    if len(by_position) < len(ordered) or not by_position.keys().isdisjoint(keywords):
         raise BadInput("Give each setting once, and any after pegs and colors by its keyword.")
     given = checked({**by_position, **keywords}, GameKeywords)
     game, colors, symbols = given.get("game"), given.get("colors"), given.get("symbols")

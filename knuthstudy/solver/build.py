@@ -64,7 +64,7 @@ def build_tree(
     advice = "Use fewer pegs or colours" + (f", or lower {setting('jobs')}." if threads > 1 else ".")
     require_memory(tree_memory(rules), f"Building {rules}", advice, threads)
     if strategy.name in EXACT:
-        from knuthstudy.solver.exact import build_exact
+        from knuthstudy.solver.exact import build_exact  # which would slow every one-step build's start
 
         return build_exact(rules, strategy, run, checkpoint, out)
     with workers_for(run) as workers:
