@@ -8,7 +8,7 @@ from knuthstudy.kernels.exact.search import IMPOSSIBLE
 from knuthstudy.rules.game import History, Turn
 from knuthstudy.rules.packing import unpack
 from knuthstudy.solver.exact_tasks import Attempt, ExactJob, Finding, Part
-from knuthstudy.solver.ledger import Entry, Ledger, Line, Round, Split, total_of
+from knuthstudy.solver.ledger import Entry, Ledger, Line, Round, Split, probe_of, total_of
 
 MOST_PROBES = 4096  # in one task
 
@@ -30,8 +30,8 @@ class Clerk:
         """Starts a round, over the given probes or all."""
         if entry.ties is not None and budget <= entry.bound + 1:
             probes = entry.ties
-        entry.round = Round(budget, probes)
-        _hand_back(entry, entry.round, list(range(len(probes or ()))))
+        entry.round = Round(budget, probes is not None, probes or [])
+        _hand_back(entry, entry.round, list(range(len(entry.round.probes))))
         for split in entry.splits.values():
             split.asked = set()
 
@@ -41,13 +41,15 @@ class Clerk:
             return
         round.budget = min(round.budget, budget, entry.total + 1)
         if entry.low < round.budget:
-            if round.probes is None and not round.lent:
+            if not (round.is_listed or round.lent):
                 yield self._lend(entry, round, history, 0)
-            for place in sorted(round.opened, key=lambda place: entry.total_after((round.probes or [])[place])):
+            for place in sorted(round.opened, key=lambda place: entry.total_after(round.probes[place])):
                 yield from self._tasks_of_split(entry, round, history, place)
-            while round.free:  # first probes go singly, so that each one's result is known
-                count = min(MOST_PROBES, int(2 * self.allowance / round.pace) + 1) if history else 1
-                yield self._lend(entry, round, history, count)
+            if round.free and history:
+                yield self._lend(entry, round, history, min(MOST_PROBES, int(2 * self.allowance / round.pace) + 1))
+            elif round.free:  # first probes go singly, so that each one's result is known, and the incumbent's first
+                round.free.sort(key=lambda place: not entry.nodes or round.probes[place] != probe_of(entry.nodes))
+                yield self._lend(entry, round, history, 1)
         if entry.low >= round.budget or not (round.free or round.lent or round.opened):
             self._end(entry, round)
 
@@ -58,13 +60,13 @@ class Clerk:
         if entry.round is not round:
             return
         round.lent.remove(places)
-        if round.probes is None:
-            round.probes, places = list(finding.probes), list(range(len(finding.probes)))
+        if not round.is_listed:
+            round.is_listed, round.probes, places = True, list(finding.probes), list(range(len(finding.probes)))
             self._raise(entry, finding.low)
         done, rest = places[: finding.tried], places[finding.tried :]
-        tree = b"" if finding.nodes is None else finding.nodes.tobytes()
-        if finding.nodes is not None:
-            best = [round.probes[place] for place in done].index(finding.nodes["probe"][0]) if done else 0
+        tree = finding.tree
+        if tree:
+            best = [round.probes[place] for place in done].index(probe_of(tree)) if done else 0
             entry.offer(tree)
             round.found(tree, done[best:])
         if done and not task.history:
@@ -76,7 +78,7 @@ class Clerk:
 
     def _lend(self, entry: Entry, round: Round, history: History, count: int) -> Attempt:
         places, round.free = round.free[:count], round.free[count:]
-        probes = None if round.probes is None else tuple(round.probes[place] for place in places)
+        probes = tuple(round.probes[place] for place in places) if round.is_listed else None
         limits = round.budget, self._ledger.cap - len(history), self._line.width
         task = Attempt(history, entry.size, entry.low, *limits, probes, self._ledger.curve, self.allowance)
         self._loans[id(task)] = self._line, entry, round, places
@@ -93,7 +95,7 @@ class Clerk:
             self._raise(entries[reply], low)
 
     def _tasks_of_split(self, entry: Entry, round: Round, history: History, place: int) -> Iterator[Attempt]:
-        probe, rules = (round.probes or [])[place], self._job.rules
+        probe, rules = round.probes[place], self._job.rules
         parts, code = entry.splits[probe].parts, unpack(probe, rules.pegs)
         while True:
             for reply, part in parts.items():
@@ -171,5 +173,5 @@ class Clerk:
 
 def _hand_back(entry: Entry, round: Round, places: list[int]) -> None:
     """Makes probes available to tasks, or to their splits where they have them."""
-    opened = [place for place in places if (round.probes or [])[place] in entry.splits] if entry.splits else []
+    opened = [place for place in places if round.probes[place] in entry.splits] if entry.splits else []
     round.opened, round.free = sorted(round.opened + opened), sorted({*round.free, *places} - {*opened})

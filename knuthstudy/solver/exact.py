@@ -17,7 +17,7 @@ from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.backends import workers_for
 from knuthstudy.solver.checkpoint import Checkpoint
 from knuthstudy.solver.exact_tasks import ExactJob
-from knuthstudy.solver.ledger import nodes_in, total_of, worst_of
+from knuthstudy.solver.ledger import nodes_in, probe_of, total_of, worst_of
 from knuthstudy.solver.passes import Passes
 from knuthstudy.solver.run import Run
 from knuthstudy.solver.tasks import tables_of
@@ -56,7 +56,7 @@ def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -
     passes, _ = _searched(job, replace(run, scheduler=None), None, b"")
     if not passes.tree:
         raise _no_tree(job, passes.ledger.is_finished)
-    return unpack(nodes_in(passes.tree)["probe"][0], rules.pegs), passes.ledger.is_finished
+    return unpack(probe_of(passes.tree), rules.pegs), passes.ledger.is_finished
 
 
 def _searched(job: ExactJob, run: Run, checkpoint: Checkpoint | None, earlier: bytes) -> tuple[Passes, float]:

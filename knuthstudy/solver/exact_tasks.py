@@ -20,7 +20,7 @@ from knuthstudy.kernels.pools import pool_after, turns_of
 from knuthstudy.kernels.shortlist import make_shortlister
 from knuthstudy.kernels.tables import Tables
 from knuthstudy.rules.game import History, Rules
-from knuthstudy.rules.nodes import NODE, Nodes
+from knuthstudy.rules.nodes import NODE
 from knuthstudy.rules.openings import openings_of
 from knuthstudy.rules.strategy import DEFAULT_WIDTH, Strategy
 from knuthstudy.solver.tasks import tables_of
@@ -56,7 +56,7 @@ class Finding(NamedTuple):
 
     probes: tuple[int, ...]  # those that it listed, if it did not get through them all
     tried: int
-    nodes: Nodes | None  # the first best tree under the budget. Guess counts start from the pool
+    tree: bytes  # the nodes of the first best tree under the budget, if any. Guess counts start from the pool
     parts: list[Part] | None  # of the next probe, if that was given up
     low: int  # a bound on the pool's total that needed no probe tried
     work: int
@@ -151,18 +151,19 @@ def _attempted(attempt: Attempt, source: Any, tables: Tables, search: Search, is
     is_cut_short = progress["work"] > progress["pause_at"] or progress["stop_at"] < 0
     tried = int(progress["tried"] if is_cut_short else progress["listed"])  # none beats a total that meets its bound
     parts = _parts(tables, search) if progress["work"] > progress["stop_at"] and tried < progress["listed"] else None
-    progress["stop_at"], tree = 2**62, None
+    progress["stop_at"], tree = 2**62, nodes[:0]
     if best != NO_PROBE:
-        tree = nodes[: run(subtree.WRITE, best)].copy()
+        tree = nodes[: run(subtree.WRITE, best)]
         if progress["stop_at"] < 0:  # too deep for the buffers
-            tree, tried, parts = None, search.probes[:tried].tolist().index(best), _parts(tables, search)
+            tree, tried, parts = nodes[:0], search.probes[:tried].tolist().index(best), _parts(tables, search)
         elif tree["pool_size"].sum() != total and not (is_narrowed or search.stop[0]):
             raise RuntimeError("A tree's total is not the one that was proved.")
     must_list = attempt.probes is None and (is_cut_short or parts is not None)
     if must_list and not given:
         run(subtree.LIST, min(attempt.budget, total + 1))
     probes = tuple(search.probes[: progress["listed"]].tolist()) if must_list else ()
-    return Finding(probes, tried, tree, parts, int(frame["low"]), int(progress["work"]), int(progress["pools"]))
+    figures = frame["low"], progress["work"], progress["pools"]
+    return Finding(probes, tried, tree.tobytes(), parts, *map(int, figures))
 
 
 def _parts(tables: Tables, search: Search) -> list[Part]:

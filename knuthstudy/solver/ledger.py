@@ -21,7 +21,8 @@ class Round(Struct):
     """The work toward one budget. A probe is known by its place in the list, and of equal totals the first wins."""
 
     budget: int  # it only falls, so what was ruled out stays so
-    probes: list[int] | None = None  # None until a task has listed them
+    is_listed: bool  # or else its first task lists the probes
+    probes: list[int]
     free: list[int] = []
     lent: list[list[int]] = []  # to each running task
     opened: list[int] = []  # those with a split
@@ -90,8 +91,8 @@ class Entry(Struct):
     def hand_down(self, tree: bytes) -> None:
         """Offers a tree here, and its subtrees to the parts of its probe, if that has a split."""
         self.offer(tree)
-        nodes = nodes_in(tree).copy()
-        if split := self.splits.get(int(nodes["probe"][0])):
+        if split := self.splits.get(probe_of(tree)):
+            nodes = nodes_in(tree).copy()
             nodes["guess_count"] -= 1
             subtrees = np.split(nodes, np.flatnonzero(nodes["guess_count"] == 1))[1:]
             for reply, subtree in zip(sorted(split.parts), subtrees, strict=True):
@@ -176,6 +177,11 @@ class Ledger(Struct):
 def nodes_in(tree: bytes) -> Nodes:
     """A tree's records."""
     return np.frombuffer(tree, NODE)
+
+
+def probe_of(tree: bytes) -> int:
+    """The tree's first probe, packed."""
+    return int(nodes_in(tree)["probe"][0])
 
 
 def total_of(tree: bytes) -> int:

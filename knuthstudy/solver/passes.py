@@ -19,7 +19,7 @@ from knuthstudy.rules.strategy import MAX_WIDTH
 from knuthstudy.solver.checkpoint import Checkpoint
 from knuthstudy.solver.clerk import Clerk
 from knuthstudy.solver.exact_tasks import Attempt, ExactJob, Finding
-from knuthstudy.solver.ledger import Entry, Ledger, Line, nodes_in, total_of, worst_of
+from knuthstudy.solver.ledger import Entry, Ledger, Line, nodes_in, probe_of, total_of, worst_of
 from knuthstudy.solver.workers import Workers
 
 LEAST_ALLOWANCE, MOST_ALLOWANCE = 2 * 10**6, 10**9  # a task's work: from some milliseconds to some seconds
@@ -142,9 +142,10 @@ class Passes:
             budget = total_of(ledger.least) + 1
         elif line is ledger.bounding:
             budget = ledger.bound() + math.ceil(BOUND_STEP * (total_of(self.tree) - ledger.bound()))
-        elif line is ledger.widening and firsts:
+        elif line is ledger.widening:
             # A wide pass is spent on the first probe that the narrower ones found best.
-            firsts = [int(nodes_in(self.tree)["probe"][0])] if line.width > 4 and self.tree else firsts[: line.width]
+            is_wide = line.width > 4 and self.tree
+            firsts = firsts and ([probe_of(self.tree)] if is_wide else firsts[: line.width])
         line.root.restart(ledger.cap - len(self._job.history))
         self._clerk.start(line.root, budget, firsts)
         line.is_under_way = True

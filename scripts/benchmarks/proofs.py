@@ -76,24 +76,25 @@ def proof_cost(settings: Settings) -> None:
                 agenda.accept(task, sampler(task, RUNNING))
         total = sum(sampler.costs.values())
         shares = ", ".join(f"{probe} {cost / total:.0%}" for probe, cost in sampler.costs.most_common(4))
-        row(str(case), incumbent, sampler.seconds, total / 3600, shares)
+        row(str(case), incumbent, sampler.seconds, total * sampler.seconds / sampler.work / 3600, shares)
 
 
 class _Sampler:
-    """Runs tasks, cuts the lists that they return, and counts each one's time once for every task like it."""
+    """Runs tasks, cuts the lists that they return, and counts each one's work once for every task like it."""
 
     def __init__(self, job: ExactJob) -> None:
         self._job, self._chance, self._weights = job, random.Random(0), {}
-        self.costs, self.seconds = Counter(), 0.0
+        self.costs, self.seconds, self.work = Counter(), 0.0, 0
 
     def __call__(self, task, stop):
-        finding, seconds = _timed(self._job, task, stop)
+        finding, seconds = _timed(self._job, task._replace(low=0), stop)
         if not task.history:
             return finding
         probes = [pack(turn.probe) for turn in task.history] + list(task.probes or ())
         weight = math.prod(self._weights.get((task.history[:depth], probe), 1) for depth, probe in enumerate(probes))
-        self.costs[self._job.rules.text(task.history[0].probe)] += weight * seconds
-        self.seconds += seconds
+        self.costs[self._job.rules.text(task.history[0].probe)] += weight * finding.work
+        if finding.work > passes.LEAST_ALLOWANCE:  # a short task's time is mostly that of starting it
+            self.seconds, self.work = self.seconds + seconds, self.work + finding.work
         start = finding.tried + 1
         kept = dict.fromkeys(finding.probes[:start], 1)
         while stratum := finding.probes[start : STRATUM * start]:

@@ -103,7 +103,7 @@ def test_a_search_that_is_stopped_at_random_points_stores_nothing_false(seed):
         stops += job(attempt(history, pool, IMPOSSIBLE, UNLIMITED, allowance=allowance), RUNNING).parts is not None
     assert stops > 3
     finding = job(attempt(history, pool, IMPOSSIBLE, UNLIMITED, allowance=10**12), RUNNING)
-    assert finding.nodes.tobytes() == unbroken.nodes.tobytes()
+    assert finding.tree == unbroken.tree != b""
 
 
 @pytest.mark.parametrize("hash_bits", [0, 2])
