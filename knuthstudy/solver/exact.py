@@ -42,7 +42,7 @@ def build_exact(
     if not tree:
         raise _no_tree(job, passes.ledger.is_finished)
     effort: dict[str, Any] = {"search_seconds": seconds, "pools_searched": passes.ledger.pools}
-    if strategy.name == "optimal":
+    if strategy.name == "optimal" and origin is not earlier_origin:
         effort["first_probes"] = passes.first_probes()
     return Tree.from_nodes(rules, strategy, [nodes_in(tree)], effort, origin)
 

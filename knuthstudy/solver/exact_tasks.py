@@ -4,18 +4,18 @@ import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from knuthstudy.kernels.exact import subtree
-from knuthstudy.kernels.exact.any_probe import Replies, make_any_probe, make_replies
+from knuthstudy.kernels.exact.any_probe import ReplyTable, make_any_probe, make_reply_table
 from knuthstudy.kernels.exact.bounds import Curve, likely_totals
 from knuthstudy.kernels.exact.by_entropy import make_by_entropy
 from knuthstudy.kernels.exact.members_only import make_members_only
 from knuthstudy.kernels.exact.memo import MOST_BYTES
-from knuthstudy.kernels.exact.search import MOST_LEVELS, NO_PROBE, UNLIMITED, Search, make_search, start_at
+from knuthstudy.kernels.exact.search import NEVER, NO_PROBE, TOO_DEEP, UNLIMITED, Search, make_search, start_at
 from knuthstudy.kernels.pools import pool_after, turns_of
 from knuthstudy.kernels.shortlist import make_shortlister
 from knuthstudy.kernels.tables import Tables
@@ -75,7 +75,7 @@ class ExactJob:
         self._has_all_probes = (strategy.width or math.inf) > screening_width
         self.has_table = self._has_all_probes and not strategy.pool_only
         self._lock = threading.Lock()
-        self._replies: Replies | None = None
+        self._replies: ReplyTable | None = None
         self._idle: list[tuple[Any, Search]] = []  # each has a memo, which lasts from one attempt to the next
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -95,7 +95,7 @@ class ExactJob:
                 return None
             if self.strategy.width:
                 source = source.heeding(stop)
-            turns = turns_of(tables, attempt.history, room=MOST_LEVELS)
+            turns = turns_of(tables, attempt.history, room=len(search.frames))
             search = search._replace(turns=turns, depth=len(attempt.history), curve=attempt.curve, stop=stop)
             start_at(tables, search, len(self.history), attempt.low, attempt.guesses, attempt.width)
             return _attempted(attempt, source, tables, search, attempt.width < UNLIMITED and not self.strategy.width)
@@ -113,14 +113,14 @@ class ExactJob:
         likely = likely_totals(self.size if self._has_all_probes else 1, _nats(self.rules))
         search = make_search(tables, members, likely, width or tables.probe_count, self.shortcuts)
         if self.has_table:
-            replies = self._replies or make_replies(tables, members, search.reply_offsets, stop)
+            replies = self._replies or make_reply_table(tables, members, search.reply_offsets, stop)
             source: Any = make_any_probe(tables, replies)
             self._replies = None if stop[0] else replies
         else:
             source = make_members_only(tables, members if self._has_all_probes else members[:1])
         if width:
             settings = self.rules.secret_count, self.size, width, self.strategy.pool_only, stop
-            source = make_by_entropy(source, make_shortlister(tables, *settings), self.size, width)
+            source = make_by_entropy(source, make_shortlister(tables, *settings), self.size, len(search.frames), width)
         return source, search._replace(screens=bool(width) and self._has_all_probes)
 
 
@@ -136,34 +136,43 @@ def _nats(rules: Rules) -> float:
 
 
 def _attempted(attempt: Attempt, source: Any, tables: Tables, search: Search, is_narrowed: bool) -> Finding:
-    progress, frame, given = search.progress, search.frames[0], attempt.probes or ()
+    progress, frame = search.progress, search.frames[0]
     nodes = np.zeros(2 * attempt.size, NODE)  # a node wins a code or has two parts
+    act = partial(subtree.act, source, tables, search, nodes)
 
-    def run(action: int, value: int) -> int:
-        return subtree.run(source, tables, search, action, value, nodes)
+    # 1. Try probes until they are all done, or the work is.
+    _prepare(attempt, search)
+    total, best = act(subtree.SEARCH, attempt.budget), int(frame["best_probe"])
+    is_given_up = progress["work"] > progress["stop_at"]
+    has_more = is_given_up or progress["work"] > progress["pause_at"]
+    tried = int(progress["tried"] if has_more else progress["listed"])  # none beats a total that meets its bound
+    parts = _parts(tables, search) if is_given_up and tried < progress["listed"] else None
 
+    # 2. Write the best one's tree. If that is too deep for the buffers, the probe is given up after all.
+    progress["stop_at"] = NEVER
+    tree = nodes[: 0 if best == NO_PROBE else act(subtree.WRITE, best)]
+    if progress["stop_at"] == TOO_DEEP:
+        tree, tried, has_more = nodes[:0], search.probes[:tried].tolist().index(best), True
+        parts = _parts(tables, search)
+    elif len(tree) and tree["pool_size"].sum() != total and not (is_narrowed or search.stop[0]):
+        raise RuntimeError("A tree's total is not the one that was proved.")
+
+    # 3. If other tasks must go on with the pool, they need its list of probes.
+    must_list = has_more and attempt.probes is None
+    if must_list and not progress["is_given"]:
+        act(subtree.LIST, min(attempt.budget, total + 1))
+    probes = tuple(search.probes[: progress["listed"]].tolist()) if must_list else ()
+    figures = frame["low"], progress["work"], progress["pools"]
+    return Finding(probes, tried, tree.tobytes(), parts, *map(int, figures))
+
+
+def _prepare(attempt: Attempt, search: Search) -> None:
+    progress, given = search.progress, attempt.probes or ()
     if attempt.size <= 2 and not given:  # the lower code is as good as any probe
         given = (search.members["code"][search.indexes[: attempt.size]].min(),)
     search.probes[: len(given)], progress["listed"], progress["is_given"] = given, len(given), bool(given)
     allowance = attempt.allowance if attempt.size > 1 else UNLIMITED  # a single code has no parts to hand on
     progress["pause_at"], progress["stop_at"] = allowance, OVERRUN * allowance
-    total, best = run(subtree.SEARCH, attempt.budget), int(frame["best_probe"])
-    is_cut_short = progress["work"] > progress["pause_at"] or progress["stop_at"] < 0
-    tried = int(progress["tried"] if is_cut_short else progress["listed"])  # none beats a total that meets its bound
-    parts = _parts(tables, search) if progress["work"] > progress["stop_at"] and tried < progress["listed"] else None
-    progress["stop_at"], tree = 2**62, nodes[:0]
-    if best != NO_PROBE:
-        tree = nodes[: run(subtree.WRITE, best)]
-        if progress["stop_at"] < 0:  # too deep for the buffers
-            tree, tried, parts = nodes[:0], search.probes[:tried].tolist().index(best), _parts(tables, search)
-        elif tree["pool_size"].sum() != total and not (is_narrowed or search.stop[0]):
-            raise RuntimeError("A tree's total is not the one that was proved.")
-    must_list = attempt.probes is None and (is_cut_short or parts is not None)
-    if must_list and not given:
-        run(subtree.LIST, min(attempt.budget, total + 1))
-    probes = tuple(search.probes[: progress["listed"]].tolist()) if must_list else ()
-    figures = frame["low"], progress["work"], progress["pools"]
-    return Finding(probes, tried, tree.tobytes(), parts, *map(int, figures))
 
 
 def _parts(tables: Tables, search: Search) -> list[Part]:

@@ -1,7 +1,7 @@
 """The ledger of an exact search: for each pool that is too large for one task, its incumbent and its bound.
 
 An entry is asked to show that its pool's total reaches a budget, or else to find that total. It does so in a
-*round*, which lends its probes to tasks. A probe that is too much for one task gets a *split*, whose parts are
+*trial*, which assigns its probes to tasks. A probe that is too much for one task gets a *split*, whose parts are
 entries in turn. Trees are held as the bytes of their nodes, with guesses counted from their own pool.
 """
 
@@ -17,14 +17,14 @@ from knuthstudy.rules.game import Rules
 from knuthstudy.rules.nodes import NODE, Nodes
 
 
-class Round(Struct):
+class Trial(Struct):
     """The work toward one budget. A probe is known by its place in the list, and of equal totals the first wins."""
 
     budget: int  # it only falls, so what was ruled out stays so
     is_listed: bool  # or else its first task lists the probes
     probes: list[int]
     free: list[int] = []
-    lent: list[list[int]] = []  # to each running task
+    running: list[list[int]] = []  # the places that each task has
     opened: list[int] = []  # those with a split
     best: tuple[int, int, bytes] | None = None  # a total, a place and its tree
     ties: list[tuple[int, int]] = []  # totals that were found, each with a place that may have it
@@ -48,7 +48,7 @@ class Entry(Struct):
     is_settled: bool = False  # the present pass has nothing better
     is_proven: bool = False  # the incumbent is the first tree with the least total
     ties: list[int] | None = None  # no other probes have that total
-    round: Round | None = None
+    trial: Trial | None = None
     splits: dict[int, "Split"] = {}
 
     def offer(self, tree: bytes) -> None:
@@ -64,7 +64,7 @@ class Entry(Struct):
         """Prepares for a pass that allows so many guesses, and no more than the last. Bounds stay true."""
         if self.nodes and worst_of(self.nodes) > guesses:
             self.total, self.nodes, self.is_proven = IMPOSSIBLE, b"", False
-        self.low, self.is_settled, self.round = self.bound, self.is_proven, None
+        self.low, self.is_settled, self.trial = self.bound, self.is_proven, None
         for part in self.parts():
             part.restart(guesses - 1)
 
@@ -132,7 +132,7 @@ class Ledger(Struct):
     bounding: Line
     cap: int  # on the guesses from the start of the game
     curve: Curve = FIRST_CURVE
-    least: bytes = b""  # the proven tree, while the search goes on for one with the same total and fewer guesses
+    proven_tree: bytes = b""  # kept while the search goes on for one with the same total and fewer guesses
     is_finished: bool = False
     firsts: list[int] | None = None  # the first probes of the game that are worth trying
     first_totals: dict[int, int] = {}
@@ -141,8 +141,8 @@ class Ledger(Struct):
 
     def bound(self) -> int:
         """What is proven of the least total."""
-        if self.least:
-            return total_of(self.least)
+        if self.proven_tree:
+            return total_of(self.proven_tree)
         return min(
             map(self.bound_after, self.firsts or ()), default=max(self.proof.root.bound, self.bounding.root.bound)
         )
@@ -150,28 +150,30 @@ class Ledger(Struct):
     def bound_after(self, probe: int) -> int:
         """What is proven of a first probe's total."""
         bounds = [self.first_bounds.get(probe, 0)]
-        for root in (self.proof.root, self.bounding.root) if not self.least else ():
+        for root in (self.proof.root, self.bounding.root) if not self.proven_tree else ():
             parts = root.splits[probe].parts.values() if probe in root.splits else ()
             bounds += [root.bound, root.size + sum(part.bound for part in parts)]
         return max(bounds)
 
     def share_incumbents(self, rules: Rules) -> None:
         """Gives each line the best tree that any has. Under a tighter cap than theirs, the proof goes on alone."""
-        roots = [self.proof.root, self.widening.root, self.bounding.root] if not self.least else []
+        roots = [self.proof.root, self.widening.root, self.bounding.root] if not self.proven_tree else []
         for root in roots:
             root.gather(rules)
         for root in roots:
             if (best := min(roots, key=lambda other: other.total)).total < root.total:
                 root.hand_down(best.nodes)
 
-    def recall_loans(self) -> None:
+    def free_running(self) -> None:
         """Frees the probes of tasks that will never end."""
         entries = [self.proof.root, self.widening.root, self.bounding.root]
         for entry in entries:
             entries += entry.parts()
-            if entry.round:
-                entry.round.free = sorted(entry.round.free + [place for lent in entry.round.lent for place in lent])
-                entry.round.lent = []
+            if entry.trial:
+                entry.trial.free = sorted(
+                    entry.trial.free + [place for places in entry.trial.running for place in places]
+                )
+                entry.trial.running = []
 
 
 def nodes_in(tree: bytes) -> Nodes:

@@ -17,9 +17,9 @@ from knuthstudy.rules.packing import pack, unpack
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import MAX_WIDTH
 from knuthstudy.solver.checkpoint import Checkpoint
-from knuthstudy.solver.clerk import Clerk
 from knuthstudy.solver.exact_tasks import Attempt, ExactJob, Finding
 from knuthstudy.solver.ledger import Entry, Ledger, Line, nodes_in, probe_of, total_of, worst_of
+from knuthstudy.solver.trials import Trials
 from knuthstudy.solver.workers import Workers
 
 LEAST_ALLOWANCE, MOST_ALLOWANCE = 2 * 10**6, 10**9  # a task's work: from some milliseconds to some seconds
@@ -40,56 +40,58 @@ class Passes:
         self._job, self._workers, self._checkpoint = job, workers, checkpoint
         self._is_optimal, self._is_listing = not job.strategy.width, False
         self._work = self._share_at = 0
-        now = time.monotonic()
-        self._deadline, self._save_at, self._report_at = now + (time_limit or math.inf), now + SAVE_SECONDS, now
+        self._time_limit, self._save_at, self._report_at = time_limit or math.inf, time.monotonic() + SAVE_SECONDS, 0.0
         self.ledger = self._restored() or self._new_ledger()
-        self._clerk = Clerk(job, self.ledger)
-        if earlier and self._is_optimal and not self.ledger.least:  # `lookahead` may be unable to match it
+        self._trials = Trials(job, self.ledger)
+        if earlier and self._is_optimal and not self.ledger.proven_tree:  # `lookahead` may be unable to match it
             self.ledger.proof.root.offer(earlier)
             self.ledger.share_incumbents(job.rules)
         self._report()
 
     @property
     def is_done(self) -> bool:
-        """Whether the search has finished, or must stop."""
+        """Whether the search has finished, or must stop. Compiling does not count, or it might never end."""
         has_had_a_chance = self.ledger.widening.width > 1 or self.tree
-        return self.ledger.is_finished or time.monotonic() > self._deadline + (0 if has_had_a_chance else OVERTIME)
+        return self.ledger.is_finished or self._workers.seconds > self._time_limit + (
+            0 if has_had_a_chance else OVERTIME
+        )
 
     @property
     def tree(self) -> bytes:
         """The nodes of the best tree so far."""
-        return self.ledger.least or self.ledger.proof.root.nodes
+        return self.ledger.proven_tree or self.ledger.proof.root.nodes
 
     @property
     def lower_bound(self) -> int | None:
         """No strategy has a lower total."""
-        return (self.ledger.bound() or None) if self._is_optimal else None
+        bound = self.ledger.bound()
+        return bound if self._is_optimal and 0 < bound < IMPOSSIBLE // 2 else None
 
     def first_probes(self) -> list[dict[str, Any]]:
         """Each first probe's total if that is known, and its bound, which is None if no tree keeps the cap."""
         rules, rows = self._job.rules, []
-        for probe in self.ledger.firsts or ():
+        for probe in sorted(self.ledger.firsts or (), key=lambda probe: probe != probe_of(self.tree)):
             total, bound = self.ledger.first_totals.get(probe), self.ledger.bound_after(probe)
             row = {"total": total, "lower_bound": bound if bound < IMPOSSIBLE // 2 else None}
             rows.append({"probe": rules.text(unpack(probe, rules.pegs)), **row})
-        return sorted(rows, key=lambda row: (row["lower_bound"] or IMPOSSIBLE, row["total"] is None))
+        return rows
 
     def next_task(self) -> Attempt | None:
         """The most useful task that can start now."""
         ledger, job = self.ledger, self._job
         if ledger.firsts is None and not job.history:
-            listing = Attempt((), job.size, 0, IMPOSSIBLE, ledger.cap, ledger.proof.width, None, ledger.curve, 0)
+            listing = Attempt((), job.size, 0, IMPOSSIBLE, UNLIMITED, ledger.proof.width, None, ledger.curve, 0)
             task, self._is_listing = None if self._is_listing else listing, True
             return task
         allowance = self._work // (TASKS_PER_WORKER * max(1, self._workers.count))
-        self._clerk.allowance = min(max(LEAST_ALLOWANCE, allowance), MOST_ALLOWANCE)
+        self._trials.allowance = min(max(LEAST_ALLOWANCE, allowance), MOST_ALLOWANCE)
         while True:
             for line in self._lines_due():
                 if not line.is_under_way:
                     self._start_pass(line)
-                if task := self._clerk.next_task(line):
+                if task := self._trials.next_task(line):
                     return task
-                if not line.root.round:
+                if not line.root.trial:
                     self._end_pass(line)
                     break
             else:
@@ -102,11 +104,11 @@ class Passes:
         if ledger.firsts is None and not self._job.history:
             ledger.firsts, ledger.proof.root.bound = self._given_first() or list(finding.probes), finding.low
         else:
-            self._clerk.accept(task, finding)
+            self._trials.accept(task, finding)
         now = time.monotonic()
         if self._work >= self._share_at:  # by work and not by time, so that one worker always searches alike
             ledger.share_incumbents(self._job.rules)
-            self._share_at = self._work + 20 * self._clerk.allowance
+            self._share_at = self._work + 20 * self._trials.allowance
         if now >= self._report_at:
             self._report()
             self._report_at = now + REPORT_SECONDS
@@ -118,7 +120,9 @@ class Passes:
         """Saves all that was found: the output may yet fail, and a stopped search is to go on later."""
         self.ledger.share_incumbents(self._job.rules)
         self._report()
-        if self._checkpoint:
+        if self._checkpoint and self.ledger.is_finished and not self.tree:
+            self._checkpoint.path.unlink(missing_ok=True)
+        elif self._checkpoint:
             self._checkpoint.replace(msgspec.msgpack.encode(self.ledger))
             if not self.ledger.is_finished:
                 self._checkpoint.keep()
@@ -126,7 +130,7 @@ class Passes:
     def _lines_due(self) -> list[Line]:
         """The lines that should have work now, in order. The proof of a hard game waits for a good incumbent."""
         ledger, proof, widening = self.ledger, self.ledger.proof, self.ledger.widening
-        if ledger.is_finished or ledger.least:
+        if ledger.is_finished or ledger.proven_tree:
             return [] if ledger.is_finished else [proof]
         can_widen = widening.width <= min(MAX_WIDTH, proof.width // 4) or (widening.width == 1 and proof.width > 1)
         sides = [widening] if can_widen else []
@@ -138,8 +142,8 @@ class Passes:
 
     def _start_pass(self, line: Line) -> None:
         ledger, firsts, budget = self.ledger, self.ledger.firsts, IMPOSSIBLE
-        if ledger.least:
-            budget = total_of(ledger.least) + 1
+        if ledger.proven_tree:
+            budget = total_of(ledger.proven_tree) + 1
         elif line is ledger.bounding:
             budget = ledger.bound() + math.ceil(BOUND_STEP * (total_of(self.tree) - ledger.bound()))
         elif line is ledger.widening:
@@ -147,7 +151,7 @@ class Passes:
             is_wide = line.width > 4 and self.tree
             firsts = firsts and ([probe_of(self.tree)] if is_wide else firsts[: line.width])
         line.root.restart(ledger.cap - len(self._job.history))
-        self._clerk.start(line.root, budget, firsts)
+        self._trials.start(line.root, budget, firsts)
         line.is_under_way = True
 
     def _end_pass(self, line: Line) -> None:
@@ -156,7 +160,7 @@ class Passes:
         if root.is_proven and self._is_optimal:
             ledger.first_bounds |= {probe: ledger.bound_after(probe) for probe in ledger.firsts or ()}
             ledger.proof = line  # bounding may get there first
-            ledger.least, ledger.cap = root.nodes, len(self._job.history) + worst_of(root.nodes) - 1
+            ledger.proven_tree, ledger.cap = root.nodes, len(self._job.history) + worst_of(root.nodes) - 1
         elif line is ledger.proof:
             ledger.is_finished = True
         elif line is ledger.widening:
@@ -189,5 +193,5 @@ class Passes:
             return None
         self._workers.watcher.note(f"Resuming from {self._checkpoint.path}.")
         ledger = msgspec.msgpack.decode(records[-1], type=Ledger)
-        ledger.recall_loans()
+        ledger.free_running()
         return ledger

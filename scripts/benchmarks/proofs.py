@@ -15,7 +15,7 @@ import knuthstudy
 from knuthstudy.rules.game import make_rules
 from knuthstudy.rules.packing import pack
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.solver import clerk, passes
+from knuthstudy.solver import passes, trials
 from knuthstudy.solver.exact_tasks import ExactJob
 from knuthstudy.solver.run import Watcher
 from knuthstudy.solver.workers import Workers
@@ -68,11 +68,11 @@ def proof_cost(settings: Settings) -> None:
         incumbent = passes.total_of(agenda.tree)
         # A sample may miss the best probe, so its bounds are not checked against the trees.
         with (
-            patch.object(clerk.Clerk, "_check", lambda *_: None),
-            patch.object(clerk, "MOST_PROBES", 1),
+            patch.object(trials.Trials, "_check", lambda *_: None),
+            patch.object(trials, "MOST_PROBES", 1),
             patch.object(passes, "SIDE_SHARE", 0),
         ):
-            while (task := agenda.next_task()) and not agenda.ledger.least:
+            while (task := agenda.next_task()) and not agenda.ledger.proven_tree:
                 agenda.accept(task, sampler(task, RUNNING))
         total = sum(sampler.costs.values())
         shares = ", ".join(f"{probe} {cost / total:.0%}" for probe, cost in sampler.costs.most_common(4))

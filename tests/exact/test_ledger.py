@@ -15,7 +15,7 @@ from knuthstudy.kernels.exact import search, subtree
 from knuthstudy.kernels.version import SEARCH_VERSION
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.solver import exact_tasks, passes
+from knuthstudy.solver import checkpoint, exact_tasks, passes
 from knuthstudy.solver.build import build_file, build_tree
 from knuthstudy.solver.run import Run, Watcher
 from knuthstudy.tree.records import nodes_of
@@ -52,7 +52,7 @@ def stop_after(monkeypatch):
         accept(agenda, task, finding)
         left[0] -= 1
         if left[0] == 0:
-            agenda._deadline = time.monotonic() - 1
+            agenda._time_limit = 0
 
     monkeypatch.setattr(passes.Passes, "accept", counted)
     monkeypatch.setattr(passes, "LEAST_ALLOWANCE", 20_000)
@@ -152,6 +152,16 @@ def test_a_time_limit_without_a_tree_within_the_cap_proves_nothing(cli, stop_aft
     assert cli(f"{BUILD} --max-guesses 5 --json").json["total_guesses"] == 5626
 
 
+def test_a_proof_of_impossibility_leaves_no_checkpoint_and_reports_no_bound(monkeypatch):
+    monkeypatch.setattr(checkpoint, "GRACE", 0)
+    monkeypatch.setattr(passes, "SAVE_SECONDS", 0)
+    bounds, watcher = [], Watcher()
+    watcher.bounds = lambda _, bound: bounds.append(bound or 0)
+    with pytest.raises(knuthstudy.NoTree):
+        build_file(Rules(), Strategy("optimal", max_guesses=4), OUT, Run(watcher=watcher))
+    assert (list(Path().iterdir()), bounds[-1]) == ([], 0)
+
+
 def test_next_takes_a_time_limit(cli, stop_after):
     stop_after(1)
     assert cli("next --strategy optimal --time-limit 1h --json 1122=0,1").json["proven"] is False
@@ -201,14 +211,14 @@ def test_a_killed_search_goes_on_where_it_was(cli, number):
 
 
 def test_a_tree_that_misses_the_proven_total_is_an_error(monkeypatch):
-    run = subtree.run
+    act = subtree.act
 
-    def spoiled(*arguments):
-        result = run(*arguments)
-        arguments[-1]["pool_size"][1] += arguments[3] == subtree.WRITE
+    def spoiled(source, tables, search, nodes, action, value):
+        result = act(source, tables, search, nodes, action, value)
+        nodes["pool_size"][1] += action == subtree.WRITE
         return result
 
-    monkeypatch.setattr(subtree, "run", spoiled)
+    monkeypatch.setattr(subtree, "act", spoiled)
     with pytest.raises(RuntimeError, match="not the one that was proved"):
         knuthstudy.build(3, 4, strategy="optimal")
 

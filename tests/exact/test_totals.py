@@ -119,6 +119,11 @@ def test_each_first_probe_has_its_total_or_a_true_bound():
         assert row["total"] in (None, total)
 
 
+def test_a_first_probe_that_cannot_keep_the_cap_has_a_row_too():
+    rows = knuthstudy.build(4, 4, strategy="optimal", max_guesses=4).effort["first_probes"]
+    assert [row["total"] for row in rows if row["probe"] in ("1123", "1111")] == [905, None]
+
+
 def test_the_pools_searched_are_a_signature():
     """This number changes with the order of the search or with its bounds. Change it only on purpose."""
     assert knuthstudy.build(4, 7, strategy="optimal", jobs=1).effort["pools_searched"] == 5848

@@ -27,14 +27,14 @@ from knuthstudy.kernels.exact.search import (
 )
 from knuthstudy.kernels.exact.sizes import (
     SEVEN,
-    Counts,
+    BlockSizes,
     bound_lanes,
     count_merits,
     count_seven,
     count_sizes,
     likely_total,
     lowest_of,
-    make_counts,
+    make_block_sizes,
     under,
 )
 from knuthstudy.kernels.lanes import BYTE_MAX, LANES, Lanes, Mask, aligned, greatest, least, load, store, widen, zeros
@@ -42,7 +42,7 @@ from knuthstudy.kernels.pools import Pool, differing_pegs, pool_after
 from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
 
 
-class Replies(NamedTuple):
+class ReplyTable(NamedTuple):
     """What all workers share. A probe's place is in order of bag and then code, and its rank in order of code."""
 
     blocks: int
@@ -59,8 +59,8 @@ class Replies(NamedTuple):
 class AnyProbe(NamedTuple):
     """One worker's source."""
 
-    replies: Replies
-    counts: Counts
+    replies: ReplyTable
+    counts: BlockSizes
     queues: NDArray[np.void]
     rows: Indexes  # the pool's rows of `hits`
     weights: Bytes  # the members that each of those stands for
@@ -68,35 +68,36 @@ class AnyProbe(NamedTuple):
     bag_merits: Bytes
 
 
-def make_replies(tables: Tables, members: Pool, offsets: Bytes, stop: Bytes) -> Replies:
+def make_reply_table(tables: Tables, members: Pool, offsets: Bytes, stop: Bytes) -> ReplyTable:
     """The table of the members' replies to all probes. It is not whole if `stop` is raised."""
     probes = pool_after(tables, (), tables.probe_count)
     blocks = -(-len(probes) // LANES) | 1  # odd, so that the rows of one block fall in different cache sets
-    bag_blocks, places = -(-len(tables.bags) // LANES), np.argsort(probes["code"]).astype(np.int32)
+    bag_blocks, places = -(-len(tables.bags) // LANES), np.argsort(probes["code"], kind="stable").astype(np.int32)
     bags, hit_rows = np.unique(members["bag"], return_inverse=True)
-    replies = Replies(
+    replies = ReplyTable(
         blocks,
         bag_blocks,
         numbers=aligned(len(members) * blocks),
         hits=aligned(len(bags) * bag_blocks),
         hit_rows=hit_rows.astype(np.int32),
         first_places=np.searchsorted(probes["bag"], np.arange(len(tables.bags) + 1)),
-        ranks=np.argsort(places).astype(np.int32),
+        ranks=np.empty_like(places),
         places=places,
         codes=probes["code"][places],
     )
+    replies.ranks[places] = np.arange(len(places))
     padded = np.minimum(np.arange(blocks * LANES, dtype=np.int32), len(probes) - 1)  # copies of the last do no harm
     _fill(tables, replies, members, probes, padded, aligned(blocks * (tables.pegs + tables.colors)), offsets, stop)
     return replies
 
 
-def make_any_probe(tables: Tables, replies: Replies) -> AnyProbe:
+def make_any_probe(tables: Tables, replies: ReplyTable) -> AnyProbe:
     """A source with buffers of its own."""
     size = len(replies.hit_rows)
     return AnyProbe(
         replies,
-        make_counts(tables),
-        make_queues(size, tables.probe_count + replies.blocks),
+        make_block_sizes(tables),
+        make_queues(tables, size, tables.probe_count + replies.blocks),
         rows=np.empty(size, np.int32),
         weights=np.empty(BYTE_MAX, np.uint8),
         ways=np.zeros(SEVEN + tables.pegs + 1, np.uint8),
@@ -107,7 +108,7 @@ def make_any_probe(tables: Tables, replies: Replies) -> AnyProbe:
 @kernel
 def _fill(
     tables: Tables,
-    replies: Replies,
+    replies: ReplyTable,
     members: Pool,
     probes: Pool,
     padded: Indexes,
@@ -152,7 +153,7 @@ def _list_bags(source: AnyProbe, pool: Indexes) -> int:
 
 @implements(best_merit, AnyProbe, inline=True)
 def _best_merit(source: AnyProbe, tables: Tables, search: Search, level: int, enough: int) -> int:
-    """Counts only the probes of those bags that could have the highest merit not yet ruled out."""
+    """BlockSizes only the probes of those bags that could have the highest merit not yet ruled out."""
     pool, merit = pool_at(search, level), search.frames[level]["merit"]
     if len(pool) > BYTE_MAX:
         return merit
@@ -239,7 +240,7 @@ def _in_order(tables: Tables, frame: Frame, block: int) -> Mask:
 
 
 @inlined
-def _evenest_total(likely_totals: Integers, counts: Counts, ways: Bytes, lane: int) -> int:
+def _evenest_total(likely_totals: Integers, counts: BlockSizes, ways: Bytes, lane: int) -> int:
     """The least likely total of a bag's probes. Likely totals are convex, so the evenest cut has it."""
     sizes, total = counts.sizes, 0
     for hits in range(len(ways)):
@@ -249,11 +250,11 @@ def _evenest_total(likely_totals: Integers, counts: Counts, ways: Bytes, lane: i
     return total - likely_totals[min(1, sizes[len(ways) - 1, lane])]
 
 
-Block = tuple[int, int, int, Mask]  # its number, key, bound and lanes
+Waiting = tuple[int, int, int, Mask]  # a block that is not queued yet: its number, key, bound and lanes
 
 
 @inlined
-def _queue_bag(replies: Replies, queue: Queue, waiting: Block, bag: int, likely: int, low: int) -> Block:
+def _queue_bag(replies: ReplyTable, queue: Queue, waiting: Waiting, bag: int, likely: int, low: int) -> Waiting:
     """Queues a bag's blocks. The last one waits, since the next bag may share it."""
     place, end = replies.first_places[bag], replies.first_places[bag + 1]
     while place < end:

@@ -83,5 +83,5 @@ def expected_total(size: int, curve: Curve) -> float:
 
 
 def ease_of(size: int, low: int, expected: float) -> float:
-    """How cheaply a part's bound can be raised. The last tenth of a guess per code is dear, and so are large parts."""
+    """How cheaply a part's bound can be raised. The last tenth of a guess per code is costly, as are large parts."""
     return max(expected - 0.1 * size - low, 0.02 * size) * math.pow(size, -0.6)

@@ -95,7 +95,8 @@ def _draw(source: Any, tables: Tables, search: Search, level: int, budget: int) 
         return NO_PROBE
     if level == 0 and progress["is_given"]:
         return search.probes[progress["tried"]] if progress["tried"] < progress["listed"] else NO_PROBE
-    return draw_from_source(source, tables, search, level, budget + (level == 0))
+    ties = level == 0  # its list also needs the probes that could only tie
+    return draw_from_source(source, tables, search, level, budget + ties)
 
 
 @inlined

@@ -8,7 +8,6 @@ from knuthstudy.kernels.bits import count_bits, lowest_bit, signed, unsigned, wi
 from knuthstudy.kernels.compiling import implements, view
 from knuthstudy.kernels.exact.parts import KEY_WORDS
 from knuthstudy.kernels.exact.search import (
-    MOST_LEVELS,
     NO_PROBE,
     UNLIMITED,
     Search,
@@ -41,9 +40,9 @@ class ByEntropy(NamedTuple):
         return self._replace(lister=self.lister._replace(**scans))
 
 
-def make_by_entropy(unnarrowed: Any, lister: Shortlister, size: int, width: int) -> ByEntropy:
+def make_by_entropy(unnarrowed: Any, lister: Shortlister, size: int, levels: int, width: int) -> ByEntropy:
     """A source for pools up to the size."""
-    probes, counts = np.empty((MOST_LEVELS, width), np.int64), np.zeros(MOST_LEVELS, np.int64)
+    probes, counts = np.empty((levels, width), np.int64), np.zeros(levels, np.int64)
     return ByEntropy(unnarrowed, lister, np.empty(size, MEMBER), probes, counts)
 
 

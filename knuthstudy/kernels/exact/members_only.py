@@ -22,13 +22,13 @@ from knuthstudy.kernels.exact.search import (
     words_of,
 )
 from knuthstudy.kernels.exact.sizes import (
-    Counts,
+    BlockSizes,
     bound_lanes,
     count_merits,
     count_sizes,
     likely_total,
     lowest_of,
-    make_counts,
+    make_block_sizes,
     under,
 )
 from knuthstudy.kernels.lanes import LANES, aligned, least, store, widen, zeros
@@ -39,7 +39,7 @@ from knuthstudy.kernels.tables import Bytes, Integers, Tables
 class MembersOnly(NamedTuple):
     """One worker's source. A member's rank is its place in order of code."""
 
-    counts: Counts
+    counts: BlockSizes
     queues: NDArray[np.void]
     numbers: Bytes  # [member of the pool, lane]: its replies to one word of the pool
     rows: Indexes  # 0, 1, 2 ...
@@ -50,7 +50,7 @@ class MembersOnly(NamedTuple):
 def make_members_only(tables: Tables, members: Pool) -> MembersOnly:
     """A source for searches among the members."""
     size, order = len(members), np.argsort(members["code"])
-    buffers = make_counts(tables), make_queues(size, size), aligned(size), np.arange(size, dtype=np.int32)
+    buffers = make_block_sizes(tables), make_queues(tables, size, size), aligned(size), np.arange(size, dtype=np.int32)
     return MembersOnly(*buffers, np.argsort(order), members["code"][order])
 
 

@@ -13,7 +13,7 @@ from knuthstudy.kernels.bits import signed, unsigned
 from knuthstudy.kernels.compiling import inlined
 
 MOST_WORDS = 2**23
-MOST_BYTES = MOST_WORDS * 6  # four a word in the ring, and a slot for every eight words
+MOST_BYTES = MOST_WORDS * 6  # four per word of the ring, and a slot for every eight words
 Key = NDArray[np.int32]
 SLOT = np.dtype([("hash", np.int64), ("written", np.int64)])  # the words written before the record
 _LENGTH, _LOW, _IS_EXACT, _HEAD = range(4)

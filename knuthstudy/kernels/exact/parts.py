@@ -3,7 +3,7 @@
 from knuthstudy.kernels.bits import count_bits, first_bits, lowest_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.compiling import inlined, inner
 from knuthstudy.kernels.exact.bounds import capacity, counting_bound
-from knuthstudy.kernels.exact.search import MOST_LEVELS, Indexes, Search, pool_at, words_of
+from knuthstudy.kernels.exact.search import TOO_DEEP, Indexes, Search, pool_at, words_of
 from knuthstudy.kernels.lanes import LANES, Lanes, load, look_up, only, store, zeros
 from knuthstudy.kernels.pools import Pool, color_at, differing_pegs
 from knuthstudy.kernels.tables import Bytes, Tables
@@ -77,8 +77,8 @@ def enter_part(search: Search, level: int, reply: int) -> None:
     below["size"], below["low"], below["merit"] = part["size"], part["low"], part["merit"]
     below["word"], below["guesses"], below["width"] = start, frame["guesses"] - 1, frame["width"]
     search.turns[search.depth + level]["reply"] = reply
-    if level + 2 == MOST_LEVELS or start + 2 * words_of(below) + KEY_WORDS > len(search.replies):
-        search.progress["stop_at"] = -1
+    if level + 3 >= len(search.frames) or start + 2 * words_of(below) + KEY_WORDS > len(search.replies):
+        search.progress["stop_at"] = TOO_DEEP
     place = start * LANES
     for word in range(frame["word"], start):
         lanes = load(search.replies, word) == reply

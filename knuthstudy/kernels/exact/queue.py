@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from knuthstudy.kernels.bits import signed, unsigned
 from knuthstudy.kernels.compiling import inlined
-from knuthstudy.kernels.exact.search import MOST_LEVELS, Search
+from knuthstudy.kernels.exact.search import Search, level_count
 from knuthstudy.kernels.lanes import Mask
 from knuthstudy.kernels.symmetry import lowering_prefix
 from knuthstudy.kernels.tables import Tables
@@ -20,9 +20,9 @@ Queue = NDArray[np.void]  # a heap from place 1 on. The key at place 0 is its le
 _RANK_BITS = 28
 
 
-def make_queues(size: int, probes: int) -> NDArray[np.void]:
+def make_queues(tables: Tables, size: int, probes: int) -> NDArray[np.void]:
     """A queue for each level that a pool of that size can need."""
-    return np.empty((min(size, MOST_LEVELS), probes + 1), CANDIDATE)
+    return np.empty((min(size, level_count(tables)), probes + 1), CANDIDATE)
 
 
 @inlined

@@ -20,12 +20,12 @@ from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Integers, Tables
 IMPOSSIBLE = 2**40  # the total of a pool that cannot be won within the cap, and the budget that any tree meets
 UNLIMITED = 2**30  # in place of a cap or a width
 NO_PROBE = -1
-MOST_LEVELS = 48
+TOO_DEEP, NEVER = -1, 2**62  # in place of the work at which a task stops
 Indexes = NDArray[np.int32]  # a pool, as ascending indexes into `Search.members`
 
 PART = np.dtype([("size", np.int64), ("low", np.int64), ("merit", np.int64)])
 
-# One a level: a pool, and the parts of the probe being tried on it.
+# One for each level: a pool, and the parts of the probe being tried on it.
 FRAME = np.dtype(
     [
         ("size", np.int64),
@@ -82,6 +82,11 @@ class Search(NamedTuple):
     stop: Bytes
 
 
+def level_count(tables: Tables) -> int:
+    """The depth that one task can reach. Each level may queue every probe, so a very large game gets fewer."""
+    return min(max(8, 2**25 // tables.probe_count), 48)
+
+
 def stack_words(size: int) -> int:
     """Room for the pools of all levels. A search that needs more stops, and is then cut into smaller tasks."""
     return 4 * (size // LANES) + min(2 * size, 2048) + 64
@@ -101,9 +106,9 @@ def make_search(tables: Tables, members: Pool, likely_totals: Integers, most_pro
         reply_offsets=offsets,
         progress=np.zeros(1, PROGRESS)[0],
         probes=np.empty(most_probes, np.int64),
-        frames=np.zeros(MOST_LEVELS, FRAME),
+        frames=np.zeros(level_count(tables), FRAME),
         turns=np.zeros(0, TURN),
-        symmetries=np.empty((MOST_LEVELS, len(tables.reorderings)), SYMMETRY),
+        symmetries=np.empty((level_count(tables), len(tables.reorderings)), SYMMETRY),
         reorderings=np.empty_like(tables.reorderings),
         indexes=np.empty(words * LANES, np.int32),
         columns=aligned(words * (tables.pegs + tables.colors)),

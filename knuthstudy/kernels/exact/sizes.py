@@ -28,13 +28,13 @@ from knuthstudy.kernels.lanes import (
 )
 from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Integers, Tables
 
-PAGE = TABLE - 1  # replies in one lookup table; its last entry is empty, for those of other pages
+_PAGE_REPLIES = TABLE - 1  # replies in one lookup table; its last entry is empty, for those of other pages
 NO_BOUND = 2**32 - 1
 SEVEN = 7  # values counted in one pass over the members
 Seven = tuple[Lanes, ...]
 
 
-class Counts(NamedTuple):
+class BlockSizes(NamedTuple):
     """One worker's counts for the block of probes at hand."""
 
     sizes: NDArray[np.uint32]  # [reply, lane]
@@ -43,14 +43,14 @@ class Counts(NamedTuple):
     reply_bits: Bytes  # [2 * page + half]: lookup tables that give each reply a bit, and the winning one two
 
 
-def make_counts(tables: Tables) -> Counts:
+def make_block_sizes(tables: Tables) -> BlockSizes:
     """Buffers for the counts."""
-    bits = np.zeros((tables.win // PAGE + 1, TABLE), np.uint16)
+    bits = np.zeros((tables.win // _PAGE_REPLIES + 1, TABLE), np.uint16)
     for reply in range(tables.win + 1):
-        bits[divmod(reply, PAGE)] = (1 << (reply % PAGE)) | ((reply == tables.win) << PAGE)
+        bits[divmod(reply, _PAGE_REPLIES)] = (1 << (reply % _PAGE_REPLIES)) | ((reply == tables.win) << _PAGE_REPLIES)
     halves = np.stack([bits & BYTE_MAX, bits >> 8], axis=1).reshape(-1, TABLE).astype(np.uint8)
     sizes, lows = aligned(MAX_REPLIES, dtype=np.uint32), aligned(1, dtype=np.uint32)
-    return Counts(sizes, lows, np.ones(BYTE_MAX, np.uint8), halves)
+    return BlockSizes(sizes, lows, np.ones(BYTE_MAX, np.uint8), halves)
 
 
 @inlined
@@ -66,8 +66,8 @@ def count_seven(table: Bytes, rows: Indexes, weights: Bytes, stride: int, block:
 
 
 @inlined
-def count_sizes(table: Bytes, rows: Indexes, stride: int, block: int, values: int, counts: Counts) -> None:
-    """Counts the rows that have each value in each lane of a block, into `sizes`."""
+def count_sizes(table: Bytes, rows: Indexes, stride: int, block: int, values: int, counts: BlockSizes) -> None:
+    """BlockSizes the rows that have each value in each lane of a block, into `sizes`."""
     for start in range(0, len(rows), BYTE_MAX):
         for first in range(0, values, SEVEN):
             seven = count_seven(table, rows[start : start + BYTE_MAX], counts.ones, stride, block, first)
@@ -83,14 +83,14 @@ def count_merits(table: Bytes, rows: Indexes, stride: int, block: int, reply_bit
     for page in range(len(reply_bits) >> 1):
         low = high = zeros()
         for row in rows:
-            entries = least(load(table, row * stride + block) - page * PAGE, PAGE)
+            entries = least(load(table, row * stride + block) - page * _PAGE_REPLIES, _PAGE_REPLIES)
             low, high = low | look_up(reply_bits, 2 * page, entries), high | look_up(reply_bits, 2 * page + 1, entries)
         merits += count_lane_bits(low) + count_lane_bits(high)
     return merits
 
 
 @inlined
-def bound_lanes(frame: Frame, counts: Counts, ways: Bytes, lanes: Mask) -> Lanes:
+def bound_lanes(frame: Frame, counts: BlockSizes, ways: Bytes, lanes: Mask) -> Lanes:
     """For each of the lanes, the sum of its parts' counting bounds. It is NO_BOUND if they cannot be won.
 
     Row r of `sizes` is cut into at most ways[r] parts, at best evenly. The last row has the winning part.
@@ -115,7 +115,7 @@ def under(lows: Lanes, budget: int) -> Mask:
 
 
 @inlined
-def lowest_of(lows: Lanes, counts: Counts) -> int:
+def lowest_of(lows: Lanes, counts: BlockSizes) -> int:
     """The lowest bound in any lane."""
     store(counts.lows, 0, lows)
     lowest = NO_BOUND
@@ -125,7 +125,7 @@ def lowest_of(lows: Lanes, counts: Counts) -> int:
 
 
 @inlined
-def likely_total(likely_totals: Integers, counts: Counts, win: int, lane: int) -> int:
+def likely_total(likely_totals: Integers, counts: BlockSizes, win: int, lane: int) -> int:
     """A guess at what the parts of a lane's probe total."""
     total = 0
     for reply in range(win):

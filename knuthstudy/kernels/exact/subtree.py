@@ -6,7 +6,7 @@ from knuthstudy.kernels.bits import has_bit, signed, unsigned
 from knuthstudy.kernels.compiling import inner, kernel, view
 from knuthstudy.kernels.exact.branch import draw_from_source, examine, least_total
 from knuthstudy.kernels.exact.parts import enter_part, lay_out, split
-from knuthstudy.kernels.exact.search import IMPOSSIBLE, NO_PROBE, Search, is_stopped, list_symmetries, pool_at
+from knuthstudy.kernels.exact.search import IMPOSSIBLE, NO_PROBE, TOO_DEEP, Search, is_stopped, list_symmetries, pool_at
 from knuthstudy.kernels.tables import Tables
 from knuthstudy.rules.nodes import Nodes
 
@@ -14,7 +14,7 @@ SEARCH, LIST, WRITE = range(3)
 
 
 @kernel
-def run(source: Any, tables: Tables, search: Search, action: int, value: int, nodes: Nodes) -> int:
+def act(source: Any, tables: Tables, search: Search, nodes: Nodes, action: int, value: int) -> int:
     """One of three things for level 0. They are one kernel so that the search is compiled once.
 
     SEARCH under the budget `value`; LIST the other probes under it; or WRITE the tree of the probe `value`.
@@ -42,7 +42,7 @@ def _write_tree(source: Any, tables: Tables, search: Search, level: int, probe: 
         if size and not is_stopped(search):
             best = _best_probe(source, tables, search, level, reply)
             if best == NO_PROBE:
-                search.progress["stop_at"] = -1
+                search.progress["stop_at"] = TOO_DEEP  # or nearly so: either way, its parts become tasks
             elif not is_stopped(search):
                 nodes[count]["blacks"], nodes[count]["whites"] = tables.replies[reply, 0], tables.replies[reply, 1]
                 count = _write_tree(source, tables, search, level + 1, best, nodes, count)

@@ -8,17 +8,17 @@ from knuthstudy.kernels.exact.search import IMPOSSIBLE
 from knuthstudy.rules.game import History, Turn
 from knuthstudy.rules.packing import unpack
 from knuthstudy.solver.exact_tasks import Attempt, ExactJob, Finding, Part
-from knuthstudy.solver.ledger import Entry, Ledger, Line, Round, Split, probe_of, total_of
+from knuthstudy.solver.ledger import Entry, Ledger, Line, Split, Trial, probe_of, total_of
 
 MOST_PROBES = 4096  # in one task
 
 
-class Clerk:
-    """Lends a line's probes to tasks, and ends each round and split once it has its answer."""
+class Trials:
+    """Assigns a line's probes to tasks, and ends each trial and split once it has its answer."""
 
     def __init__(self, job: ExactJob, ledger: Ledger) -> None:
         self._job, self._ledger, self._line = job, ledger, ledger.proof  # the line at hand
-        self._loans: dict[int, tuple[Line, Entry, Round, list[int]]] = {}  # by the id of each running task
+        self._running: dict[int, tuple[Line, Entry, Trial, list[int]]] = {}  # by the id of each running task
         self.allowance = 0
 
     def next_task(self, line: Line) -> Attempt | None:
@@ -27,62 +27,62 @@ class Clerk:
         return next(self._tasks(line.root, self._job.history), None)
 
     def start(self, entry: Entry, budget: int, probes: list[int] | None = None) -> None:
-        """Starts a round, over the given probes or all."""
+        """Starts a trial, over the given probes or all."""
         if entry.ties is not None and budget <= entry.bound + 1:
             probes = entry.ties
-        entry.round = Round(budget, probes is not None, probes or [])
-        _hand_back(entry, entry.round, list(range(len(entry.round.probes))))
+        entry.trial = Trial(budget, probes is not None, probes or [])
+        _hand_back(entry, entry.trial, list(range(len(entry.trial.probes))))
         for split in entry.splits.values():
             split.asked = set()
 
     def _tasks(self, entry: Entry, history: History, budget: int = IMPOSSIBLE) -> Iterator[Attempt]:
-        """The tasks of an entry's round, the most useful first. On the way, it ends whatever is finished."""
-        if (round := entry.round) is None:
+        """The tasks of an entry's trial, the most useful first. On the way, it ends whatever is finished."""
+        if (trial := entry.trial) is None:
             return
-        round.budget = min(round.budget, budget, entry.total + 1)
-        if entry.low < round.budget:
-            if not (round.is_listed or round.lent):
-                yield self._lend(entry, round, history, 0)
-            for place in sorted(round.opened, key=lambda place: entry.total_after(round.probes[place])):
-                yield from self._tasks_of_split(entry, round, history, place)
-            if round.free and history:
-                yield self._lend(entry, round, history, min(MOST_PROBES, int(2 * self.allowance / round.pace) + 1))
-            elif round.free:  # first probes go singly, so that each one's result is known, and the incumbent's first
-                round.free.sort(key=lambda place: not entry.nodes or round.probes[place] != probe_of(entry.nodes))
-                yield self._lend(entry, round, history, 1)
-        if entry.low >= round.budget or not (round.free or round.lent or round.opened):
-            self._end(entry, round)
+        trial.budget = min(trial.budget, budget, entry.total + 1)
+        if entry.low < trial.budget:
+            if not (trial.is_listed or trial.running):
+                yield self._assign(entry, trial, history, 0)
+            for place in sorted(trial.opened, key=lambda place: entry.total_after(trial.probes[place])):
+                yield from self._tasks_of_split(entry, trial, history, place)
+            if trial.free and history:
+                yield self._assign(entry, trial, history, min(MOST_PROBES, int(2 * self.allowance / trial.pace) + 1))
+            elif trial.free:  # first probes go singly, so that each one's result is known, and the incumbent's first
+                trial.free.sort(key=lambda place: not entry.nodes or trial.probes[place] != probe_of(entry.nodes))
+                yield self._assign(entry, trial, history, 1)
+        if entry.low >= trial.budget or not (trial.free or trial.running or trial.opened):
+            self._end(entry, trial)
 
     def accept(self, task: Attempt, finding: Finding) -> None:
-        """Enters a task's result, unless its round has ended meanwhile."""
-        self._line, entry, round, places = self._loans.pop(id(task))
+        """Enters a task's result, unless its trial has ended meanwhile."""
+        self._line, entry, trial, places = self._running.pop(id(task))
         self._line.work += finding.work
-        if entry.round is not round:
+        if entry.trial is not trial:
             return
-        round.lent.remove(places)
-        if not round.is_listed:
-            round.is_listed, round.probes, places = True, list(finding.probes), list(range(len(finding.probes)))
+        trial.running.remove(places)
+        if not trial.is_listed:
+            trial.is_listed, trial.probes, places = True, list(finding.probes), list(range(len(finding.probes)))
             self._raise(entry, finding.low)
         done, rest = places[: finding.tried], places[finding.tried :]
         tree = finding.tree
         if tree:
-            best = [round.probes[place] for place in done].index(probe_of(tree)) if done else 0
+            best = [trial.probes[place] for place in done].index(probe_of(tree)) if done else 0
             entry.offer(tree)
-            round.found(tree, done[best:])
+            trial.found(tree, done[best:])
         if done and not task.history:
-            self._note_first(round.probes[done[0]], total_of(tree) if tree else task.budget, is_exact=bool(tree))
-        if finding.parts is not None:
-            self._open(entry, round.probes[rest[0]], finding.parts)
-        round.pace = finding.work / max(1, finding.tried) + 1
-        _hand_back(entry, round, rest)
+            self._note_first(trial.probes[done[0]], total_of(tree) if tree else task.budget, is_exact=bool(tree))
+        if finding.parts is not None and trial.probes[rest[0]] not in entry.splits:
+            self._open(entry, trial.probes[rest[0]], finding.parts)
+        trial.pace = finding.work / max(1, finding.tried) + 1
+        _hand_back(entry, trial, rest)
 
-    def _lend(self, entry: Entry, round: Round, history: History, count: int) -> Attempt:
-        places, round.free = round.free[:count], round.free[count:]
-        probes = tuple(round.probes[place] for place in places) if round.is_listed else None
-        limits = round.budget, self._ledger.cap - len(history), self._line.width
+    def _assign(self, entry: Entry, trial: Trial, history: History, count: int) -> Attempt:
+        places, trial.free = trial.free[:count], trial.free[count:]
+        probes = tuple(trial.probes[place] for place in places) if trial.is_listed else None
+        limits = trial.budget, self._ledger.cap - len(history), self._line.width
         task = Attempt(history, entry.size, entry.low, *limits, probes, self._ledger.curve, self.allowance)
-        self._loans[id(task)] = self._line, entry, round, places
-        round.lent.append(places)
+        self._running[id(task)] = self._line, entry, trial, places
+        trial.running.append(places)
         return task
 
     def _open(self, entry: Entry, probe: int, parts: list[Part]) -> None:
@@ -94,34 +94,34 @@ class Clerk:
         for reply, _, low in parts:
             self._raise(entries[reply], low)
 
-    def _tasks_of_split(self, entry: Entry, round: Round, history: History, place: int) -> Iterator[Attempt]:
-        probe, rules = round.probes[place], self._job.rules
+    def _tasks_of_split(self, entry: Entry, trial: Trial, history: History, place: int) -> Iterator[Attempt]:
+        probe, rules = trial.probes[place], self._job.rules
         parts, code = entry.splits[probe].parts, unpack(probe, rules.pegs)
         while True:
             for reply, part in parts.items():
-                if part.round and (shortfall := round.budget - entry.low_after(probe)) > 0:
+                if part.trial and (shortfall := trial.budget - entry.low_after(probe)) > 0:
                     yield from self._tasks(part, (*history, Turn(code, rules.replies[reply])), part.low + shortfall)
             is_settled = all(part.is_settled for part in parts.values())
-            if is_settled or entry.low_after(probe) >= round.budget:
+            if is_settled or entry.low_after(probe) >= trial.budget:
                 break
-            if not self._ask_a_part(entry, probe, round.budget):
+            if not self._ask_a_part(entry, probe, trial.budget):
                 return
-        round.opened.remove(place)
+        trial.opened.remove(place)
         entry.gather(rules)
         if not history:
             self._note_first(probe, entry.low_after(probe), is_settled)
-        if entry.low_after(probe) < round.budget:
+        if entry.low_after(probe) < trial.budget:
             tree = entry.tree_after(probe, rules)
             self._check(total_of(tree) == entry.low_after(probe))
-            round.found(tree, [place])
+            trial.found(tree, [place])
         elif history:  # the first probes' splits are few, and serve later passes
             del entry.splits[probe]
 
     def _ask_a_part(self, entry: Entry, probe: int, budget: int) -> bool:
         """Asks the smallest idle part for its share of the shortfall that the running ones are likely to leave."""
         split = entry.splits[probe]
-        running = [(part, part.round.budget) for part in split.parts.values() if part.round]
-        idle = {reply: part for reply, part in split.parts.items() if not (part.round or part.is_settled)}
+        running = [(part, part.trial.budget) for part in split.parts.values() if part.trial]
+        idle = {reply: part for reply, part in split.parts.items() if not (part.trial or part.is_settled)}
         if not running and split.asked >= idle.keys():
             split.asked = set()
         waiting = [reply for reply in idle if reply not in split.asked]
@@ -139,18 +139,18 @@ class Clerk:
     def _likely_total(self, part: Entry) -> float:
         return part.total if part.nodes else expected_total(part.size, self._ledger.curve)
 
-    def _end(self, entry: Entry, round: Round) -> None:
-        entry.round = entry.ties = None
-        if round.best and round.best[0] < round.budget:
-            total, _, tree = round.best
+    def _end(self, entry: Entry, trial: Trial) -> None:
+        entry.trial = entry.ties = None
+        if trial.best and trial.best[0] < trial.budget:
+            total, _, tree = trial.best
             self._check(total >= entry.bound)
             entry.offer(tree)
             self._raise(entry, total)
             entry.is_settled, entry.is_proven = True, self._line.is_full
-            if round.probes and self._line.is_full:
-                entry.ties = [round.probes[place] for found, place in sorted(round.ties) if found == total]
-        elif round.budget <= entry.total:
-            self._raise(entry, round.budget)
+            if trial.probes and self._line.is_full:
+                entry.ties = [trial.probes[place] for found, place in sorted(trial.ties) if found == total]
+        elif trial.budget <= entry.total:
+            self._raise(entry, trial.budget)
         else:
             self._check(False)
             entry.low, entry.is_settled = entry.total, True
@@ -165,13 +165,13 @@ class Clerk:
 
     def _note_first(self, probe: int, low: int, is_exact: bool) -> None:
         ledger = self._ledger
-        if self._line.is_full and not ledger.least:
+        if self._line.is_full and not ledger.proven_tree:
             ledger.first_bounds[probe] = max(low, ledger.first_bounds.get(probe, 0))
             if is_exact:
                 ledger.first_totals[probe] = low
 
 
-def _hand_back(entry: Entry, round: Round, places: list[int]) -> None:
+def _hand_back(entry: Entry, trial: Trial, places: list[int]) -> None:
     """Makes probes available to tasks, or to their splits where they have them."""
-    opened = [place for place in places if round.probes[place] in entry.splits] if entry.splits else []
-    round.opened, round.free = sorted(round.opened + opened), sorted({*round.free, *places} - {*opened})
+    opened = [place for place in places if trial.probes[place] in entry.splits] if entry.splits else []
+    trial.opened, trial.free = sorted(trial.opened + opened), sorted({*trial.free, *places} - {*opened})
