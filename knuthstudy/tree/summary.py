@@ -38,7 +38,8 @@ def result_lines(tree: "Tree") -> dict[str, str]:
     """The labelled lines below the histogram."""
     lines = {"Total": counted(tree.total_guesses, "guess") + _claim(tree)}
     if not tree.proven and (bound := tree.origin.lower_bound) is not None:
-        lines["Lower bound"] = f"{counted(bound, 'guess')}, {tree.total_guesses - bound:,} below the total"
+        gap = tree.total_guesses - bound
+        lines["Lower bound"] = counted(bound, "guess") + (f", {gap:,} below the total" if gap else "")
     return lines | {"Mean": f"{tree.mean_guesses:.4f}", "Worst case": counted(tree.max_guesses, "guess")}
 
 
@@ -48,6 +49,8 @@ def _claim(tree: "Tree") -> str:
     if tree.proven:
         limited = strategy.first or strategy.pool_only or strategy.max_guesses
         return ", the least possible" + (" under these settings" if limited else "")
+    if not tree.origin.finished and tree.origin.lower_bound == tree.total_guesses:
+        return ", which meets its bound; the time limit stopped the search for the least worst case"
     if not tree.origin.finished:
         return ", not proven: the time limit stopped the search"
     if strategy.name == "optimal":
