@@ -49,11 +49,12 @@ class Status(Watcher):
 
     @contextmanager
     def compiling(self) -> Iterator[None]:
-        self._is_compiling = True
+        self._is_compiling, started = True, monotonic()
         try:
             yield
         finally:
             self._is_compiling = False
+            self._deadline = self._deadline and self._deadline + (monotonic() - started)  # it does not count
 
     def progress(self, done: float) -> None:
         self._first, self._done = self._first or (monotonic(), done), done

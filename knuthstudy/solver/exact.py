@@ -20,10 +20,14 @@ from knuthstudy.solver.exact_tasks import ExactJob
 from knuthstudy.solver.ledger import nodes_in, probe_of, total_of, worst_of
 from knuthstudy.solver.passes import Passes
 from knuthstudy.solver.run import Run
-from knuthstudy.solver.tasks import tables_of
+from knuthstudy.solver.splitting import Subtrees, in_order
+from knuthstudy.solver.tasks import Job, tables_of
+from knuthstudy.solver.workers import Workers
 from knuthstudy.tree.records import nodes_of
 from knuthstudy.tree.tree import Origin, Tree, load
 from knuthstudy.wording import counted, setting
+
+SLOW_START = 40_000  # above this many codes, a one-step search has a first incumbent much sooner than a narrow pass
 
 
 def build_exact(
@@ -66,10 +70,20 @@ def _searched(job: ExactJob, run: Run, checkpoint: Checkpoint | None, earlier: b
             other = setting("strategy", "lookahead") if job.has_table else "A smaller game"
             advice = f"{other} needs far less."
             require_memory(needed, f"{job.strategy.name} on {counted(job.size, 'code')} of {job.rules}", advice)
+        if not (earlier or job.history or job.strategy.width) and job.size > SLOW_START:
+            earlier = _entropy_tree(job, workers)
         passes = Passes(job, workers, run.time_limit, checkpoint, earlier)
         workers.run(job, passes)
     passes.wind_up()
     return passes, workers.seconds
+
+
+def _entropy_tree(job: ExactJob, workers: Workers) -> bytes:
+    """The nodes of `entropy`'s tree, if that keeps the cap."""
+    strategy = Strategy("entropy", job.strategy.first, job.strategy.pool_only)
+    results = Subtrees(Job(job.rules, strategy, shortcuts=True), workers).grow()
+    tree = b"".join(piece.tobytes() for piece in in_order(results, job.rules.pegs))
+    return tree if worst_of(tree) <= (job.strategy.max_guesses or np.inf) else b""
 
 
 def _tree_at(path: Path | None, rules: Rules, strategy: Strategy) -> tuple[bytes, Origin]:

@@ -69,7 +69,7 @@ class ExactJob:
     def __init__(self, rules: Rules, strategy: Strategy, shortcuts: bool, history: History, size: int) -> None:
         self.rules, self.strategy, self.shortcuts, self.history, self.size = rules, strategy, shortcuts, history, size
         # A narrowed search wider than this takes a noticeable part of the time of a proof. The fit is rough.
-        self.widest = (size / 12_000 if strategy.pool_only else math.sqrt(size * rules.probe_count) / 4000) ** 2.7
+        self.widest = (size / 12_000 if strategy.pool_only else math.sqrt(size * rules.probe_count) / 4000) ** 2.35
         # From about here on, `lookahead` is quicker if it first rules parts out with all probes, as `optimal` does.
         screening_width = max(4 * self.widest, 0 if strategy.pool_only else DEFAULT_WIDTH)
         self._has_all_probes = (strategy.width or math.inf) > screening_width

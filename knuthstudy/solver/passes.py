@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from knuthstudy.kernels.exact.bounds import learned_curve
+from knuthstudy.kernels.exact.bounds import counting_bound, learned_curve
 from knuthstudy.kernels.exact.search import IMPOSSIBLE, UNLIMITED
 from knuthstudy.rules.packing import pack, unpack
 from knuthstudy.rules.reading import read_code
@@ -126,6 +126,7 @@ class Passes:
             self._checkpoint.replace(msgspec.msgpack.encode(self.ledger))
             if not self.ledger.is_finished:
                 self._checkpoint.keep()
+                self._workers.watcher.note("The time is up. The same command goes on from here.")
 
     def _lines_due(self) -> list[Line]:
         """The lines that should have work now, in order. The proof of a hard game waits for a good incumbent."""
@@ -178,8 +179,9 @@ class Passes:
 
     def _new_ledger(self) -> Ledger:
         size, strategy = self._job.size, self._job.strategy
+        bound = counting_bound.py_func(size, len(self._job.rules.replies) + 1, size)  # until a task knows better
         lines = (
-            Line(Entry(size), strategy.width or UNLIMITED),
+            Line(Entry(size, bound), strategy.width or UNLIMITED),
             Line(Entry(size), 1, False),
             Line(Entry(size), UNLIMITED),
         )

@@ -15,7 +15,7 @@ from knuthstudy.kernels.exact import search, subtree
 from knuthstudy.kernels.version import SEARCH_VERSION
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.solver import checkpoint, exact_tasks, passes
+from knuthstudy.solver import checkpoint, exact, exact_tasks, passes
 from knuthstudy.solver.build import build_file, build_tree
 from knuthstudy.solver.run import Run, Watcher
 from knuthstudy.tree.records import nodes_of
@@ -160,6 +160,14 @@ def test_a_proof_of_impossibility_leaves_no_checkpoint_and_reports_no_bound(monk
     with pytest.raises(knuthstudy.NoTree):
         build_file(Rules(), Strategy("optimal", max_guesses=4), OUT, Run(watcher=watcher))
     assert (list(Path().iterdir()), bounds[-1]) == ([], 0)
+
+
+def test_a_large_game_has_a_tree_and_a_bound_before_its_table(monkeypatch):
+    monkeypatch.setattr(exact, "SLOW_START", 1000)
+    stopped = knuthstudy.build(strategy="optimal", time_limit=1e-9)
+    assert (stopped.total_guesses, stopped.proven) == (5722, False)
+    assert 3 * 1296 < stopped.origin.lower_bound < 5625
+    assert knuthstudy.build(strategy="optimal", max_guesses=5).total_guesses == 5626
 
 
 def test_next_takes_a_time_limit(cli, stop_after):

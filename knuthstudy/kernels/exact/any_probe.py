@@ -158,10 +158,10 @@ def _best_merit(source: AnyProbe, tables: Tables, search: Search, level: int, en
     if len(pool) > BYTE_MAX:
         return merit
     bound, found = _bound_bags(source, tables, search, pool), zeros()
-    while not bound > merit - 1:
+    while not (bound > merit - 1):  # no lane reaches it
         merit -= 1
     top = merit
-    while merit > enough and not found > merit - 1:
+    while merit > enough and not (found > merit - 1):
         counted = -1
         for bag_block in range(source.replies.bag_blocks):
             bags = first_bits(len(tables.bags) - bag_block * LANES)

@@ -72,7 +72,7 @@ def _best_merit(source: MembersOnly, tables: Tables, search: Search, level: int,
     lay_out(tables, search, level)
     _score_word(source, tables, search, level, signed(0))
     merits = count_merits(source.numbers, source.rows[:size], signed(1), signed(0), source.counts.reply_bits)
-    while not first_bits(size) & (merits > merit - 1):
+    while not (first_bits(size) & (merits > merit - 1)):
         merit -= 1
     return merit
 
