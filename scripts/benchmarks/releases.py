@@ -71,6 +71,7 @@ def waits(settings: Settings) -> None:
     for form in ("games", "knuth"):
         OURS.command("export", "million.parquet", "--format", form, "--out", f"{form}.txt")
     lines = [
+        "build --pegs 6 --colors 10 --first 112345",
         "next",
         "next --pegs 10 --colors 6",
         "next --pegs 8 --colors 11",

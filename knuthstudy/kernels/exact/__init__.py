@@ -1,1 +1,1 @@
-"""Branch and bound on the total of guesses. Only `optimal` and `lookahead` import or compile this."""
+"""Branch and bound on the total of guesses. Only `optimal` and `lookahead` compile this."""
