@@ -26,7 +26,7 @@ from knuthstudy.rules.strategy import DEFAULT_WIDTH, Strategy
 from knuthstudy.solver.tasks import tables_of
 from knuthstudy.solver.workers import Stop
 
-OVERRUN = 4  # a probe that takes this many allowances is given up, and its parts become tasks
+OVERRUN = 10  # a probe that takes this many allowances is given up, and its parts become tasks
 
 
 class Attempt(NamedTuple):
@@ -69,7 +69,7 @@ class ExactJob:
     def __init__(self, rules: Rules, strategy: Strategy, shortcuts: bool, history: History, size: int) -> None:
         self.rules, self.strategy, self.shortcuts, self.history, self.size = rules, strategy, shortcuts, history, size
         # A narrowed search wider than this takes a noticeable part of the time of a proof. The fit is rough.
-        self.widest = (size / 12_000 if strategy.pool_only else math.sqrt(size * rules.probe_count) / 4000) ** 2.35
+        self.widest = (size / 12_000 if strategy.pool_only else math.sqrt(size * rules.probe_count) / 4000) ** 2.1
         # From about here on, `lookahead` is quicker if it first rules parts out with all probes, as `optimal` does.
         screening_width = max(4 * self.widest, 0 if strategy.pool_only else DEFAULT_WIDTH)
         self._has_all_probes = (strategy.width or math.inf) > screening_width

@@ -22,10 +22,10 @@ from knuthstudy.solver.ledger import Entry, Ledger, Line, nodes_in, probe_of, to
 from knuthstudy.solver.trials import Trials
 from knuthstudy.solver.workers import Workers
 
-LEAST_ALLOWANCE, MOST_ALLOWANCE = 2 * 10**6, 10**9  # a task's work: from some milliseconds to some seconds
+LEAST_ALLOWANCE, MOST_ALLOWANCE = 2 * 10**6, 7 * 10**8  # a task's work: from some milliseconds to some seconds
 TASKS_PER_WORKER = 40  # a task takes this small a part of the work so far, so that all workers end together
 SHORT_PROOF = 2 * 10**9  # after this much work on the proof ...
-SIDE_SHARE = 0.04  # ... widening and bounding each go on, with this much work for each unit of the proof's
+SIDE_SHARE = 0.02  # ... widening and bounding each go on, with this much work for each unit of the proof's
 BOUND_STEP = 0.15  # the part of the gap that one pass of bounding closes
 SAVE_SECONDS, REPORT_SECONDS = 2.0, 0.2
 OVERTIME = 30  # seconds past a time limit in which the first pass may still find a tree
@@ -52,9 +52,8 @@ class Passes:
     def is_done(self) -> bool:
         """Whether the search has finished, or must stop. Compiling does not count, or it might never end."""
         has_had_a_chance = self.ledger.widening.width > 1 or self.tree
-        return self.ledger.is_finished or self._workers.seconds > self._time_limit + (
-            0 if has_had_a_chance else OVERTIME
-        )
+        limit = self._time_limit + (0 if has_had_a_chance else OVERTIME)
+        return self.ledger.is_finished or self._workers.seconds > limit
 
     @property
     def tree(self) -> bytes:
@@ -138,7 +137,8 @@ class Passes:
         if self._is_optimal and self.tree and ledger.bound() < 0.99 * proof.root.total:
             sides.append(ledger.bounding)
         if can_widen and widening.width <= (max(1, self._job.widest) if self._is_optimal else MAX_WIDTH):
-            return sorted(sides, key=lambda line: line.work) if widening.width > 1 else [widening]
+            is_bounding_due = widening.width > 1 and 4 * ledger.bounding.work < widening.work
+            return sides[::-1] if is_bounding_due else [widening]
         return [*(line for line in sides if line.work < SIDE_SHARE * (proof.work - SHORT_PROOF)), proof]
 
     def _start_pass(self, line: Line) -> None:
