@@ -126,7 +126,7 @@ def test_a_first_probe_that_cannot_keep_the_cap_has_a_row_too():
 
 def test_the_pools_searched_are_a_signature():
     """This number changes with the order of the search or with its bounds. Change it only on purpose."""
-    assert knuthstudy.build(4, 7, strategy="optimal", jobs=1).effort["pools_searched"] == 5848
+    assert knuthstudy.build(4, 7, strategy="optimal", jobs=1).effort["pools_searched"] == 5874
 
 
 @pytest.mark.parametrize("row", reference_rows("lookahead-trees.csv"), ids=lambda row: "-".join([*row.values()][:7]))

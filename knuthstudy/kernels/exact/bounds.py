@@ -31,9 +31,8 @@ def capacity(merit: int, guesses: int) -> int:
 def counting_bound(size: int, merit: int, most: int) -> int:
     """A bound for a pool whose probes have at most that merit, and whose guesses win at most `most` codes.
 
-    All codes take a guess, and all but one a second. A probe of that merit leaves at least size + 1 - merit
-    more to be paid for: a third guess for each code that shares its part, or the second that the winner saves.
-    All but merit² codes take a fourth.
+    All codes take a guess, and all but one a second. A part of s codes takes 2s - 1 more and the winning part
+    none, so the total is also at least 3 * size - merit. All but merit² codes take a fourth guess.
     """
     low = max(2 * size - 1, 0) + max(size + 1 - merit, 0) + max(size - merit * merit, 0)
     return low if size <= most else IMPOSSIBLE

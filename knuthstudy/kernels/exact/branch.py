@@ -205,11 +205,8 @@ def _key(source: Any, tables: Tables, search: Search, level: int) -> Key:
 @inlined
 def _recall(source: Any, tables: Tables, search: Search, level: int) -> tuple[int, bool]:
     """The memo's bound for the level. Under a cap, what it knows of the pool without one is a bound too."""
-    key, size, guesses = (
-        _key(source, tables, search, level),
-        search.frames[level]["size"],
-        search.frames[level]["guesses"],
-    )
+    size, guesses = search.frames[level]["size"], search.frames[level]["guesses"]
+    key = _key(source, tables, search, level)
     low, is_exact = recall(search.memo, key) if len(key) else (0, False)
     if not low and len(key) and guesses < size:
         key[size] = -size

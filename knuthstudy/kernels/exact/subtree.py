@@ -41,8 +41,8 @@ def _write_tree(source: Any, tables: Tables, search: Search, level: int, probe: 
         left, largest = left - size, max(largest, size)
         if size and not is_stopped(search):
             best = _best_probe(source, tables, search, level, reply)
-            if best == NO_PROBE:
-                search.progress["stop_at"] = TOO_DEEP  # or nearly so: either way, its parts become tasks
+            if best == NO_PROBE:  # a narrowed search has lost the cap: the parts become tasks, as when too deep
+                search.progress["stop_at"] = TOO_DEEP
             elif not is_stopped(search):
                 nodes[count]["blacks"], nodes[count]["whites"] = tables.replies[reply, 0], tables.replies[reply, 1]
                 count = _write_tree(source, tables, search, level + 1, best, nodes, count)
