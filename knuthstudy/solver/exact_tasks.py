@@ -27,6 +27,7 @@ from knuthstudy.solver.tasks import tables_of
 from knuthstudy.solver.workers import Stop
 
 OVERRUN = 10  # a probe that takes this many allowances is given up, and its parts become tasks
+SCREENING_WORK = 1000  # per code, times width^1.5. A game that takes more is too hard to search with all probes
 
 
 class Attempt(NamedTuple):
@@ -71,8 +72,9 @@ class ExactJob:
         # A narrowed search wider than this takes a noticeable part of the time of a proof. The fit is rough.
         self.widest = (size / 12_000 if strategy.pool_only else math.sqrt(size * rules.probe_count) / 4000) ** 2.1
         # From about here on, `lookahead` is quicker if it first rules parts out with all probes, as `optimal` does.
-        screening_width = max(4 * self.widest, 0 if strategy.pool_only else DEFAULT_WIDTH)
-        self._has_all_probes = (strategy.width or math.inf) > screening_width
+        self._screening_width = max(4 * self.widest, 0 if strategy.pool_only else DEFAULT_WIDTH)
+        self._has_all_probes = (strategy.width or math.inf) > self._screening_width
+        self._screening_work = SCREENING_WORK * size * (strategy.width or 0) ** 1.5  # what is left of it
         self.has_table = self._has_all_probes and not strategy.pool_only
         self._lock = threading.Lock()
         self._replies: ReplyTable | None = None
@@ -96,9 +98,12 @@ class ExactJob:
             if self.strategy.width:
                 source = source.heeding(stop)
             turns = turns_of(tables, attempt.history, room=len(search.frames))
+            search = search._replace(screens=self._screening_work > 0 and attempt.width > self._screening_width)
             search = search._replace(turns=turns, depth=len(attempt.history), curve=attempt.curve, stop=stop)
             start_at(tables, search, len(self.history), attempt.low, attempt.guesses, attempt.width)
-            return _attempted(attempt, source, tables, search, attempt.width < UNLIMITED and not self.strategy.width)
+            finding = _attempted(attempt, source, tables, search, attempt.width < UNLIMITED and not self.strategy.width)
+            self._screening_work -= finding.work
+            return finding
 
     @contextmanager
     def _buffers(self, tables: Tables, stop: Stop) -> Iterator[tuple[Any, Search]]:
@@ -121,7 +126,7 @@ class ExactJob:
         if width:
             settings = self.rules.secret_count, self.size, width, self.strategy.pool_only, stop
             source = make_by_entropy(source, make_shortlister(tables, *settings), self.size, len(search.frames), width)
-        return source, search._replace(screens=bool(width) and self._has_all_probes)
+        return source, search
 
 
 @lru_cache(maxsize=1)

@@ -159,6 +159,11 @@ def test_lookahead_searches_about_as_many_pools_as_optimal_on_2x35():
     assert lookahead.effort["pools_searched"] < 3 * optimal.effort["pools_searched"]
 
 
+def test_lookahead_does_not_get_lost_in_a_small_game_that_is_hard_to_prove():
+    tree = knuthstudy.build(7, 7, no_repeats=True, strategy="lookahead", width=2, pool_only=True, jobs=1)
+    assert (tree.total_guesses, tree.effort["pools_searched"] < 200_000) == (33523, True)
+
+
 def test_only_optimal_claims_a_proof():
     with pytest.raises(NoTree, match="has proved") as proof:
         knuthstudy.build(strategy="optimal", max_guesses=4)
