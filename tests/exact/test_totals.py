@@ -17,7 +17,7 @@ from knuthstudy.solver import passes
 ROOT = Path(__file__).parents[2]
 GAMES = [(1, 2, True), (1, 5, True), (2, 2, True), (2, 5, True), (2, 8, True), (3, 3, True), (3, 4, True)]
 GAMES += [(4, 3, True), (5, 2, True), (6, 2, True), (2, 2, False), (2, 7, False), (3, 5, False), (4, 4, False)]
-LARGER_GAMES = [(2, 11, True), (3, 5, True), pytest.param(7, 2, True, marks=pytest.mark.slow)]
+LARGER_GAMES = [(2, 11, True), (3, 5, True), (7, 2, True)]
 
 
 def figures(*size, **settings):
