@@ -1,6 +1,7 @@
 """Refusing, before it starts, a job that would not fit in memory."""
 
 import ctypes
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -76,5 +77,5 @@ def _free_under(limit: str, use: str) -> Iterator[int]:
     """What one of the process's own limits leaves, if it is set."""
     if hasattr(psutil, limit):
         process = psutil.Process()
-        if (most := process.rlimit(getattr(psutil, limit))[0]) != psutil.RLIM_INFINITY:
+        if 0 <= (most := process.rlimit(getattr(psutil, limit))[0]) < sys.maxsize:  # "unlimited" is -1 or 2^64 - 1
             yield most - getattr(process.memory_info(), use)

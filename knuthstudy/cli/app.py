@@ -7,6 +7,8 @@ import signal
 import sys
 from contextlib import suppress
 
+lazy from knuthstudy.cli.dispatch import run
+
 FAILED, INTERRUPTED, TERMINATED = 2, 130, 143
 
 
@@ -35,8 +37,6 @@ def main() -> None:
 
 def _status() -> int:
     try:
-        from knuthstudy.cli.dispatch import run  # imported here, so that an early Ctrl-C is caught too
-
         return run(sys.argv[1:])
     except KeyboardInterrupt:
         return INTERRUPTED

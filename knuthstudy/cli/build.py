@@ -17,6 +17,9 @@ from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.run import Run
 from knuthstudy.tree.atomic import check_not_input, check_place
 from knuthstudy.tree.summary import strategy_text
+lazy from knuthstudy.solver.build import build_file
+lazy from knuthstudy.solver.estimate import estimate_build
+lazy from knuthstudy.tree.file import default_path
 
 Out = Annotated[
     str | None, Option("--out", metavar="FILE", help="Where to write. Default: in outputs/, named for the settings.")
@@ -28,9 +31,6 @@ def build(options: BuildOptions, out: Out = None, dry_run: DryRun = False, as_js
     """Build a strategy's complete tree, and save it as Parquet."""
     rules, strategy = options.rules, options.strategy  # before the slow imports, to refuse bad input at once
     run = options.run(strategy)
-
-    from knuthstudy.solver.build import build_file
-    from knuthstudy.tree.file import default_path
 
     path = default_path(rules, strategy) if out is None else out
     check_not_input(path, *options.inputs)
@@ -44,11 +44,10 @@ def build(options: BuildOptions, out: Out = None, dry_run: DryRun = False, as_js
 
 
 def _print_estimate(rules: Rules, strategy: Strategy, run: Run, as_json: bool) -> None:
-    from knuthstudy.solver.estimate import estimate_build
-
+    estimate_of = estimate_build  # loads the search, which is part of a build's start
     start_up = time.process_time()
     with watched(run) as shown:
-        estimate = estimate_build(rules, strategy, shown)
+        estimate = estimate_of(rules, strategy, shown)
     seconds = estimate.seconds and estimate.seconds + start_up
     if as_json:
         print_json(estimate._replace(seconds=seconds)._asdict())

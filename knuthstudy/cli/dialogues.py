@@ -6,7 +6,7 @@ import signal
 import sys
 from contextlib import suppress
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -23,11 +23,10 @@ from knuthstudy.rules.replies import in_digits, turn_in_digits
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.run import Run
 from knuthstudy.wording import counted
-
-if TYPE_CHECKING:
-    from knuthstudy.play.advice import Advice
-    from knuthstudy.play.assistant import Assistant
-    from knuthstudy.play.setter import Setter
+lazy from knuthstudy.play.advice import Advice
+lazy from knuthstudy.play.assistant import Assistant
+lazy from knuthstudy.play.contradiction import NoCodeFits
+lazy from knuthstudy.play.setter import Setter
 
 ASSIST_HELP = """\
   REPLY           the reply to the suggested probe, and 0 for no pegs: {forms}
@@ -66,7 +65,7 @@ def assist(options: AdviceOptions, turns: Turns = None, file: FollowedTree = Non
 
 
 class _Dialogue:
-    def __init__(self, assistant: "Assistant") -> None:
+    def __init__(self, assistant: Assistant) -> None:
         self._assistant, self._rules = assistant, assistant.rules
         self._probe: Code | None = None  # the one that a lone reply answers
         self._offer: str | None = None  # the correction that `yes` accepts
@@ -104,7 +103,7 @@ class _Dialogue:
             self._probe = read_code(advice.probe, self._rules)
         return advice.won
 
-    def _describe_pool(self, advice: "Advice") -> None:
+    def _describe_pool(self, advice: Advice) -> None:
         if self._on_tree and not advice.from_tree:
             print("The game has left the tree, so probes now come from a live search.")
         self._on_tree = advice.from_tree
@@ -115,8 +114,6 @@ class _Dialogue:
         print(f"{counted(advice.pool_size, 'code')} {'fits' if advice.pool_size == 1 else 'fit'}{listed}")
 
     def _offer_ways_out(self, failure: Exception) -> None:
-        from knuthstudy.play.contradiction import NoCodeFits
-
         print(failure)
         if not isinstance(failure, NoCodeFits):
             print("Type a turn of your own as PROBE=REPLY, or undo.")
@@ -206,8 +203,6 @@ def play(
     secret: Annotated[str | None, Option("--secret", metavar="CODE", help="The secret. Default: a random one.")] = None,
 ) -> None:
     """Find a secret yourself, with hints, then see how Knuth's strategy would have, and a review of your game."""
-    from knuthstudy.play.setter import Setter
-
     setter, run = Setter(options.rules, secret, seed), options.run(Strategy())
     print(f"Find the secret: {game_in_words(setter.rules)}.")
     print("Type a guess, or hint, help or quit.\n")
@@ -222,7 +217,7 @@ def play(
         _print_review(setter, options, run)
 
 
-def _obey(line: str, setter: "Setter", run: Run) -> None:
+def _obey(line: str, setter: Setter, run: Run) -> None:
     match line.lower():
         case word if word in HELP:
             print(PLAY_HELP.format(whites="" if setter.rules.blacks_only else ", each W one in a wrong place"))
@@ -238,7 +233,7 @@ def _obey(line: str, setter: "Setter", run: Run) -> None:
             print_board(setter.history, setter.rules, start=len(setter.history))
 
 
-def _print_ending(setter: "Setter", run: Run) -> None:
+def _print_ending(setter: Setter, run: Run) -> None:
     outcome = f"You won in {counted(len(setter.history), 'guess')}. " if setter.won else ""
     console().print(f"\n{outcome}The secret was", code_pegs(setter.secret, setter.rules))
     if not setter.won and setter.rules.secret_count > QUICK_GAME:
@@ -249,7 +244,7 @@ def _print_ending(setter: "Setter", run: Run) -> None:
     print_turns(game, setter.rules)
 
 
-def _print_review(setter: "Setter", options: Options, run: Run) -> None:
+def _print_review(setter: Setter, options: Options, run: Run) -> None:
     """Reviews the game if that is quick, and else says how to."""
     if review := setter.quick_review(run):
         print("\nYour guesses beside Knuth's probes:")

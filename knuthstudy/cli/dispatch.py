@@ -9,10 +9,10 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from knuthstudy import __version__
 from knuthstudy.cli.options import Options, flag, shared_options
 from knuthstudy.cli.output import note, print_json
 from knuthstudy.errors import BadInput, NoAnswer
+from knuthstudy.version import __version__
 from knuthstudy.wording import on_command_line
 
 # Each command's module in this package and its function there, in the order that --help lists them.
@@ -58,7 +58,7 @@ def run(arguments: Sequence[str]) -> int:
         return _complain(str(error), FAILED)
     except MemoryError:
         return _complain("The memory ran out. Try a smaller game, or a machine with more memory.", FAILED)
-    except (BrokenPipeError, SystemExit):  # Typer and Rich exit with 1 on a closed pipe, and here 1 means "no"
+    except BrokenPipeError, SystemExit:  # Typer and Rich exit with 1 on a closed pipe, and here 1 means "no"
         return PIPE_CLOSED
     except OSError as error:
         return _complain(f"Input or output failed: {error}", FAILED)

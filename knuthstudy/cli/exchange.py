@@ -3,11 +3,10 @@
 import signal
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-import knuthstudy
 from knuthstudy.cli.options import GameOptions, Json, StrategyOptions, TreeArgument
 from knuthstudy.cli.output import note, print_json, print_table
 from knuthstudy.cli.summary import print_summary
@@ -15,10 +14,11 @@ from knuthstudy.rules.game import Rules
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.tree.atomic import check_not_input, check_writable
 from knuthstudy.wording import counted
-
-if TYPE_CHECKING:
-    from knuthstudy.formats.comparison import Choice, Difference
-    from knuthstudy.formats.renaming import Renaming
+lazy from knuthstudy.formats import comparison
+lazy from knuthstudy.formats.exporting import export_file
+lazy from knuthstudy.formats.importing import read_tree_file
+lazy from knuthstudy.formats.renaming import Renaming
+lazy from knuthstudy.tree.tree import Tree, load
 
 
 def export(
@@ -40,7 +40,7 @@ def export(
     """Write a saved tree as text for other tools."""
     tree = options.tree(file)
     check_not_input(out, options.config_path)
-    knuthstudy.export_file(tree, out, form, depth)
+    export_file(tree, out, form, depth)
     note(f"Read {tree.path}." if out == "-" else f"Read {tree.path} and wrote {out}.")
 
 
@@ -61,8 +61,6 @@ def import_(
     The game options say which game the text is for; json holds its own rules. A line of games may have replies, a
     leading secret and a trailing count, which are checked. A fault is named with its place and its likely cause.
     """
-    from knuthstudy.formats.importing import read_tree_file
-
     check_not_input(out, text, *options.inputs)
     rules = options.rules if options.typed or form.lower() != "json" else None  # the config has no say in JSON's rules
     check_writable(out)
@@ -84,8 +82,8 @@ def diff(
     Exits with 1 if they differ, even if only so.
     """
     check_not_input("-", a, b)
-    trees = {"A": knuthstudy.load(a), "B": knuthstudy.load(b)}
-    difference = knuthstudy.diff(trees["A"], trees["B"], limit)
+    trees = {"A": load(a), "B": load(b)}
+    difference = comparison.diff(trees["A"], trees["B"], limit)
     if as_json:
         print_json({"same": difference.same, **asdict(difference)})
     else:
@@ -94,7 +92,7 @@ def diff(
         raise Exit(1)
 
 
-def _print_difference(difference: "Difference", trees: dict[str, "knuthstudy.Tree"]) -> None:
+def _print_difference(difference: comparison.Difference, trees: dict[str, Tree]) -> None:
     totals = [[name, str(tree.path), f"{tree.total_guesses:,}", str(tree.max_guesses)] for name, tree in trees.items()]
     print_table(["", "File", "Total", "Worst"], totals, "<<>>")
     print()
@@ -118,7 +116,7 @@ def _print_difference(difference: "Difference", trees: dict[str, "knuthstudy.Tre
         _print_forks(difference, trees["A"].rules)
 
 
-def _print_renaming(renaming: "Renaming", is_whole: bool, rules: Rules) -> None:
+def _print_renaming(renaming: Renaming, is_whole: bool, rules: Rules) -> None:
     old, new, places = " ".join(renaming.colors), " ".join(renaming.colors.values()), renaming.positions
     changes = {}
     if new != " ".join(rules.symbols):
@@ -131,7 +129,7 @@ def _print_renaming(renaming: "Renaming", is_whole: bool, rules: Rules) -> None:
     print(*(f"  {line}" for line in changes.values()), sep="\n")
 
 
-def _print_forks(difference: "Difference", rules: Rules) -> None:
+def _print_forks(difference: comparison.Difference, rules: Rules) -> None:
     forks, hidden, rows = difference.forks, difference.fork_count - len(difference.forks), []
     for fork in forks:
         turns = " ".join(f"{probe}={in_digits(reply, rules)}" for probe, reply in fork.turns)
@@ -146,6 +144,6 @@ def _print_forks(difference: "Difference", rules: Rules) -> None:
         print("", *notes, sep="\n")
 
 
-def _cells(choice: "Choice") -> list[str]:
+def _cells(choice: comparison.Choice) -> list[str]:
     figures = choice.largest_part, choice.total_guesses, choice.max_guesses
     return [choice.probe + "*" * (not choice.in_pool), *(f"{figure:,}" for figure in figures)]

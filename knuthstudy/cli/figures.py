@@ -1,7 +1,5 @@
 """The tables that judge probes: a ranking, and the review of a game."""
 
-from typing import TYPE_CHECKING
-
 from rich.text import Text
 
 from knuthstudy.cli.output import print_table
@@ -9,10 +7,8 @@ from knuthstudy.cli.pegs import code_pegs
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.strategy import EXACT, Strategy
-
-if TYPE_CHECKING:
-    from knuthstudy.play.ranking import Figures
-    from knuthstudy.play.reviewing import Review, ReviewedTurn
+lazy from knuthstudy.play.ranking import Figures
+lazy from knuthstudy.play.reviewing import Review, ReviewedTurn
 
 # Each figure's heading and format, and what a review's cost is if it goes by that figure.
 FIGURES = {
@@ -29,7 +25,7 @@ _TOTALS = {
 }
 
 
-def print_ranking(rows: list["Figures"], rules: Rules, strategy: Strategy) -> None:
+def print_ranking(rows: list[Figures], rules: Rules, strategy: Strategy) -> None:
     """Prints the best probes with their figures, and says what their order means."""
     names = [name for name in FIGURES if any(getattr(row, name) is not None for row in rows)]
     cells: list[list[str | Text]] = [
@@ -44,7 +40,7 @@ def print_ranking(rows: list["Figures"], rules: Rules, strategy: Strategy) -> No
         print(f"{cause} Those after the first are in order of their largest part, and were not searched.")
 
 
-def print_review(review: "Review", rules: Rules, strategy: Strategy) -> None:
+def print_review(review: Review, rules: Rules, strategy: Strategy) -> None:
     """Prints each probe played beside the best one, and says what the cost means."""
     heading, _, meaning = FIGURES[review.measure]
     rows = [_review_row(number, turn, review.measure, rules) for number, turn in enumerate(review.turns, 1)]
@@ -60,7 +56,7 @@ def print_review(review: "Review", rules: Rules, strategy: Strategy) -> None:
         print("? marks where a time limit stopped the search.")
 
 
-def _review_row(number: int, turn: "ReviewedTurn", measure: str, rules: Rules) -> list[str | Text]:
+def _review_row(number: int, turn: ReviewedTurn, measure: str, rules: Rules) -> list[str | Text]:
     played, best, missing = turn.played, turn.best, "-" if turn.finished else "?"
     if turn.cost is None:
         cost = missing
@@ -76,6 +72,6 @@ def _review_row(number: int, turn: "ReviewedTurn", measure: str, rules: Rules) -
     ]
 
 
-def _shown(figures: "Figures", name: str, missing: str = "-") -> str:
+def _shown(figures: Figures, name: str, missing: str = "-") -> str:
     value = getattr(figures, name)
     return missing if value is None else format(value, FIGURES[name][1])

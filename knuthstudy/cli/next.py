@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -17,10 +17,8 @@ from knuthstudy.errors import NoAnswer
 from knuthstudy.rules.replies import in_words
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.wording import counted
-
-if TYPE_CHECKING:
-    from knuthstudy.play.advice import Advice
-    from knuthstudy.play.assistant import Assistant
+lazy from knuthstudy.play.advice import Advice
+lazy from knuthstudy.play.assistant import Assistant, strategy_off
 
 Turns = Annotated[
     list[str] | None, Argument(metavar="PROBE=REPLY", help="The turns so far, such as 1122=1,0 or 1344=BWW.")
@@ -65,16 +63,14 @@ def review(options: AdviceOptions, turns: Turns = None, as_json: Json = False) -
     print_review(found, assistant.rules, assistant.strategy)
 
 
-def assistant_of(options: Options, turns: list[str] | None, file: Path | None) -> "Assistant":
+def assistant_of(options: Options, turns: list[str] | None, file: Path | None) -> Assistant:
     """The assistant that follows the file, or else searches as the options say."""
-    from knuthstudy.play.assistant import Assistant, strategy_off
-
     tree = options.tree(file) if file else None
     rules, strategy = (options.rules, options.strategy) if tree is None else (tree.rules, strategy_off(tree))
     return Assistant(rules, strategy, options.run(strategy), turns or (), tree)
 
 
-def prospects(advice: "Advice") -> str:
+def prospects(advice: Advice) -> str:
     """What the probe will do, as `cannot be the secret, and leaves at most 7 codes`."""
     if advice.pool_size == 1 and advice.in_pool:
         return "must be the secret"
@@ -82,13 +78,13 @@ def prospects(advice: "Advice") -> str:
     return f"{chance} be the secret, and leaves at most {counted(advice.largest_part, 'code')}"
 
 
-def caveat(advice: "Advice") -> str:
+def caveat(advice: Advice) -> str:
     """A warning if the search did not finish."""
     return "" if advice.finished or advice.won else "A time limit stopped the search, so this probe is not proven best."
 
 
 @contextmanager
-def _showing_turns(assistant: "Assistant", as_json: bool) -> Iterator[None]:
+def _showing_turns(assistant: Assistant, as_json: bool) -> Iterator[None]:
     """Shows how the turns were read, if no code fits them or no probe keeps the cap."""
     try:
         yield
@@ -99,11 +95,11 @@ def _showing_turns(assistant: "Assistant", as_json: bool) -> Iterator[None]:
         raise
 
 
-def _setting(assistant: "Assistant", config: Path | None) -> dict[str, object]:
+def _setting(assistant: Assistant, config: Path | None) -> dict[str, object]:
     return {"Game": game_in_words(assistant.rules)} | ({"Config": config} if config else {})
 
 
-def _turns_in_words(assistant: "Assistant") -> dict[str, object]:
+def _turns_in_words(assistant: Assistant) -> dict[str, object]:
     rules = assistant.rules
     return {
         f"Turn {number}": f"{code_in_words(rules.text(probe), rules)} got {in_words(reply, rules)}"
@@ -116,7 +112,7 @@ def _strategy_in_words(strategy: Strategy) -> str:
     return strategy.name + (", pool only" if strategy.pool_only else "") + ties
 
 
-def _print_advice(advice: "Advice", assistant: "Assistant", fields: dict[str, object]) -> None:
+def _print_advice(advice: Advice, assistant: Assistant, fields: dict[str, object]) -> None:
     if assistant.tree is not None:
         fields["Tree"] = f"{assistant.tree.path}" + ("" if advice.from_tree else ", which these turns leave")
     if not advice.from_tree:

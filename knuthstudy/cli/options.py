@@ -11,11 +11,10 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-import knuthstudy
 from knuthstudy.errors import BadInput
 from knuthstudy.keywords import Keyword, checked, fields
 from knuthstudy.rules.game import GameKeywords, Rules, make_rules
@@ -23,8 +22,9 @@ from knuthstudy.rules.strategy import Strategy, StrategyKeywords, make_strategy,
 from knuthstudy.solver.run import BuildRunKeywords, Run, RunKeywords, WorkerKeywords, make_run
 from knuthstudy.tree.atomic import check_not_input, expanded
 from knuthstudy.wording import option
+lazy from knuthstudy.tree.file import default_path
+lazy from knuthstudy.tree.tree import Tree, load
 
-Made = TypeVar("Made")
 DEFAULT_CONFIG = Path("config.toml")
 _PANELS = {GameKeywords: "Game", StrategyKeywords: "Strategy"}
 _TREE_HELP = "A tree file. Without it: the one that `build` writes for the game and strategy."
@@ -99,10 +99,8 @@ class Options:
         """How to run a search by the strategy. The config's time limit is only for those that take one."""
         return self._made(partial(make_run, strategy.name), BuildRunKeywords, _unsuited(RunKeywords, strategy.name))
 
-    def tree(self, file: Path | None) -> "knuthstudy.Tree":
+    def tree(self, file: Path | None) -> Tree:
         """The tree in the file, or else in the file that `build` writes under these options."""
-        from knuthstudy.tree.file import default_path
-
         if file and self.typed:
             raise BadInput(f"{file} holds its own game and strategy. Give either the file or {shlex.join(self.typed)}.")
         if file is None:
@@ -110,7 +108,7 @@ class Options:
             if not file.exists():
                 raise BadInput(f"There is no {file} yet. Build it with: {self.command('build')}")
         check_not_input("-", file)
-        return knuthstudy.load(file)
+        return load(file)
 
     def command(self, *words: str) -> str:
         """The line that runs another command with these options."""
@@ -125,7 +123,7 @@ class Options:
                 words += [option(key if value else keyword.opposite)] if bool in types else [option(key), str(value)]
         return words
 
-    def _made(self, make: Callable[..., Made], group: type, overridden: Collection[str]) -> Made:
+    def _made[Made](self, make: Callable[..., Made], group: type, overridden: Collection[str]) -> Made:
         """`make` called with the group's options, and with the config's value for each that they leave open."""
         given = {key: self._given[key] for key in fields(group) if key in self._given}
         left = [key for key in fields(group) if key not in given and key not in overridden]

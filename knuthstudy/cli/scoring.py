@@ -1,6 +1,6 @@
 """The commands that score codes, and need neither a tree nor a search."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from rich.text import Text
 from typer import Argument
@@ -12,9 +12,7 @@ from knuthstudy.rules.reading import read_code, read_secret
 from knuthstudy.rules.replies import in_digits, reply_to
 from knuthstudy.rules.strategy import ONE_STEP, Strategy
 from knuthstudy.wording import counted
-
-if TYPE_CHECKING:
-    from knuthstudy.rules.openings import Opening
+lazy from knuthstudy.rules.openings import Opening, cheapest, openings_of
 
 # Each measure's attribute, heading and format, and the strategy that goes by it.
 MEASURES = (
@@ -39,8 +37,6 @@ def score(
 
 def openings(options: GameOptions, as_json: Json = False) -> None:
     """Compare the essentially different first probes, reply by reply and by each strategy's measure."""
-    from knuthstudy.rules.openings import cheapest, openings_of
-
     rules = options.rules
     found = openings_of(rules)
     replies = sorted({reply for opening in found for reply in opening.parts})
@@ -63,7 +59,7 @@ def openings(options: GameOptions, as_json: Json = False) -> None:
     _print_measures(found, picks)
 
 
-def _described(opening: "Opening", replies: list[Any], picks: dict[str, str]) -> dict[str, Any]:
+def _described(opening: Opening, replies: list[Any], picks: dict[str, str]) -> dict[str, Any]:
     return {
         "probe": opening.probe,
         "in_pool": opening.in_pool,
@@ -73,11 +69,11 @@ def _described(opening: "Opening", replies: list[Any], picks: dict[str, str]) ->
     }
 
 
-def _pickers(opening: "Opening", picks: dict[str, str]) -> list[str]:
+def _pickers(opening: Opening, picks: dict[str, str]) -> list[str]:
     return [strategy for strategy, probe in picks.items() if probe == opening.probe]
 
 
-def _side_by_side(found: list["Opening"]) -> list[list["Opening"]]:
+def _side_by_side(found: list[Opening]) -> list[list[Opening]]:
     """The openings in groups whose columns fit on a line."""
     out = console()
     column = 2 + max(max(len(opening.probe), len(f"{opening.largest_part:,}")) for opening in found)
@@ -85,8 +81,8 @@ def _side_by_side(found: list["Opening"]) -> list[list["Opening"]]:
     return [found[start : start + across] for start in range(0, len(found), across)]
 
 
-def _print_measures(found: list["Opening"], picks: dict[str, str]) -> None:
-    def cells(opening: "Opening") -> list[Text]:
+def _print_measures(found: list[Opening], picks: dict[str, str]) -> None:
+    def cells(opening: Opening) -> list[Text]:
         return [
             Text(format(getattr(opening, measure), form), "bold cyan" if picks[name] == opening.probe else "")
             for measure, _, form, name in MEASURES

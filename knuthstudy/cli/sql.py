@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
+lazy import polars as pl
+lazy from tabulate import tabulate
 
 from knuthstudy.cli.options import StrategyOptions, TreeOption
 from knuthstudy.cli.output import note, on_one_line, print_table
 from knuthstudy.errors import BadInput
+lazy from knuthstudy.study.table import study_tables
+lazy from knuthstudy.tree.sql import batches, explaining_failure, flattened, tree_tables
 
-if TYPE_CHECKING:
-    import polars as pl
-
-Batches = Iterator["pl.DataFrame"]
+type Batches = Iterator[pl.DataFrame]
 Form = Literal["table", "csv", "json", "markdown", "latex"]
 
 TABLE_ROWS = 2000
@@ -41,9 +42,6 @@ def sql(
     With `--study` the tables are `study`, with one row per case, and `nodes`, with the rows of all its trees. Join
     them on `file`.
     """
-    from knuthstudy.study.table import study_tables
-    from knuthstudy.tree.sql import batches, explaining_failure, tree_tables
-
     if study is None:
         tree = options.tree(file)
         tables, source = tree_tables(tree.scan()), tree.path
@@ -58,8 +56,6 @@ def sql(
 
 
 def _print_first_rows(form: Form, batches: Batches) -> None:
-    from knuthstudy.tree.sql import flattened
-
     result = next(batches)
     shown, null = flattened(result.head(TABLE_ROWS)), "null" if form == "table" else ""
     rows = [[null if value is None else str(value) for value in row] for row in shown.rows()]
@@ -74,8 +70,6 @@ def _print_first_rows(form: Form, batches: Batches) -> None:
 
 def _marked_up(form: Form, lines: list[list[str]], align: str) -> str:
     """The headings and rows as a Markdown or LaTeX table, in which text stays text."""
-    from tabulate import tabulate
-
     cells = [[*map(on_one_line, line)] for line in lines]
     if form == "markdown":
         cells = [[MARKDOWN_MARKS.sub(r"\\\g<0>", cell) for cell in line] for line in cells]
@@ -88,8 +82,6 @@ def _marked_up(form: Form, lines: list[list[str]], align: str) -> str:
 
 
 def _print_csv(batches: Batches) -> None:
-    from knuthstudy.tree.sql import flattened
-
     for number, batch in enumerate(map(flattened, batches)):
         if any(dtype.is_nested() for dtype in batch.dtypes):
             raise BadInput("CSV cannot hold a column of nested values. Use --format json.")

@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import asdict
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from rich.text import Text
 from typer import Exit, Option
@@ -15,12 +15,13 @@ from knuthstudy.cli.progress import watched
 from knuthstudy.errors import NoAnswer
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.wording import counted
-
-if TYPE_CHECKING:
-    from knuthstudy.study.claims import Value, Verdict
-    from knuthstudy.study.plan import Failure, StudyPlan
-    from knuthstudy.study.results import Result
-    from knuthstudy.study.running import Listener, Study
+lazy from knuthstudy.study.claims import Value, Verdict, verdicts
+lazy from knuthstudy.study.forecast import forecast
+lazy from knuthstudy.study.plan import Failure, StudyPlan, make_plan
+lazy from knuthstudy.study.results import Result
+lazy from knuthstudy.study.running import Listener, Study, carry_out, check_outputs
+lazy from knuthstudy.study.table import CSV_FILE, why_no_tree
+lazy from knuthstudy.tree.summary import strategy_text
 
 VALUE_WIDTH = 16
 STUDY_HEADINGS = "Game", "Strategy", "First", "Total", "Mean", "Worst", "Result"
@@ -32,8 +33,6 @@ def reproduce(options: WorkerOptions, as_json: Json = False) -> None:
 
     Exits with 1 if any value differs. No tree file is read or written.
     """
-    from knuthstudy.study.claims import verdicts
-
     with watched(options.run(Strategy())) as run:
         found = verdicts(run)
     wrong = [verdict.claim for verdict in found if not verdict.matches]
@@ -49,14 +48,14 @@ def reproduce(options: WorkerOptions, as_json: Json = False) -> None:
         raise Exit(1)
 
 
-def _verdict_rows(verdict: "Verdict") -> list[tuple[str | Text, ...]]:
+def _verdict_rows(verdict: Verdict) -> list[tuple[str | Text, ...]]:
     """The verdict's lines. Long values go on over several, so that the table fits 80 columns."""
     word = Text("match", "green") if verdict.matches else Text("DIFFERS", "bold red")
     columns = [verdict.claim], [verdict.source], _lines(verdict.published), _lines(verdict.ours), [word]
     return list(zip_longest(*columns, fillvalue=""))
 
 
-def _lines(value: "Value") -> list[str]:
+def _lines(value: Value) -> list[str]:
     return textwrap.wrap(" ".join(map(str, value)) if isinstance(value, list) else str(value), VALUE_WIDTH)
 
 
@@ -73,15 +72,9 @@ def study(
     there are reused. A `max_guesses` that no strategy can meet gets a row too. Exits with 1 if a case fails, after
     finishing the others.
     """
-    from knuthstudy.study.plan import make_plan
-
     table = options.config.get("study", {})
     with blaming(options.config_path):
         plan = make_plan(table, options.config_path.parent if options.config_path else Path())
-
-    from knuthstudy.study.forecast import forecast
-    from knuthstudy.study.running import carry_out, check_outputs
-    from knuthstudy.study.table import CSV_FILE
 
     check_outputs(plan, out, not no_report, options.config_path)
     with watched(options.run(Strategy())) as run:
@@ -96,15 +89,12 @@ def study(
         raise NoAnswer(f"{counted(len(done.failures), 'case')} failed, and had to be left out.")
 
 
-def _printer(plan: "StudyPlan") -> "Listener":
+def _printer(plan: StudyPlan) -> Listener:
     """Prints a line as soon as a case ends, with the headings above the first result."""
-    from knuthstudy.study.plan import Failure
-    from knuthstudy.tree.summary import strategy_text
-
     names = [(str(search.rules), strategy_text(search.strategy), "-" * search.rules.pegs) for search in plan.searches]
     widths = [max(map(len, column)) for column in zip(STUDY_HEADINGS[:3], *names, strict=True)]
 
-    def tell(study: "Study", outcome: "Result | Failure") -> None:
+    def tell(study: Study, outcome: Result | Failure) -> None:
         if isinstance(outcome, Failure):
             note(f"Failed: {outcome.case}: {outcome.reason}")
             return
@@ -116,9 +106,7 @@ def _printer(plan: "StudyPlan") -> "Listener":
     return tell
 
 
-def _result_cells(result: "Result") -> list[str]:
-    from knuthstudy.study.table import why_no_tree
-
+def _result_cells(result: Result) -> list[str]:
     row = result.row
     if result.tree is None:
         return ["-", "-", "-", why_no_tree(row) + ", reused" * result.is_reused]

@@ -2,22 +2,20 @@
 
 from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.text import Text
 
 from knuthstudy.cli.output import console, print_fields, print_json, print_table
 from knuthstudy.tree.summary import result_lines, settings_lines
-
-if TYPE_CHECKING:
-    from knuthstudy.tree.tree import Tree
+lazy from knuthstudy.tree.tree import Tree
 
 LABEL_WIDTH = len("First probe")
 BAR_WIDTH = 40
 MOST_FIRST_PROBES = 15
 
 
-def print_summary(tree: "Tree", file: Path, config: Path | None = None, as_json: bool = False) -> None:
+def print_summary(tree: Tree, file: Path, config: Path | None = None, as_json: bool = False) -> None:
     """Prints the game, the histogram, the totals and the files involved."""
     stats = tree.stats()
     files: dict[str, Any] = {"file": str(file), "config": config and str(config)}

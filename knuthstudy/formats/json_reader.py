@@ -34,7 +34,7 @@ class Branch(msgspec.Struct, gc=False):
     in_pool: bool | None = None
     pool_size: int | None = None
     largest_part: int | None = None
-    next: dict[str, "Branch"] = {}
+    next: dict[str, Branch] = {}
 
 
 class Document(msgspec.Struct):

@@ -30,7 +30,7 @@ class Shortlister(NamedTuple):
     listed: Integers  # one number: how many entries there are
     no_symmetries: Symmetries
 
-    def heeding(self, stop: Bytes) -> "Shortlister":
+    def heeding(self, stop: Bytes) -> Shortlister:
         """The same buffers with another stop flag."""
         return self._replace(by_cost=self.by_cost._replace(stop=stop), by_parts=self.by_parts._replace(stop=stop))
 

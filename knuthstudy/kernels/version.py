@@ -11,7 +11,7 @@ _PACKAGE = Path(__file__).parent.parent
 # Python's own tokens and syntax trees differ between its versions, and take several times as long to make.
 _COMMENT_OR_STRING = re.compile(r"""#.*|\"\"\"(?s:.*?)\"\"\"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'""")
 _PROSE = re.compile(r"\((?:[fr]?\$)+\)|(?:[fr]?\$)+")
-_IMPORT = re.compile(r"^ *fromknuthstudy\.([\w.]+?)import\(?([\w,]+)", re.MULTILINE)
+_IMPORT = re.compile(r"^ *(?:lazy)?fromknuthstudy\.([\w.]+?)import\(?([\w,]+)", re.MULTILINE)
 
 
 def _without_wording(found: re.Match[str]) -> str:

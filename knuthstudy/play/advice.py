@@ -5,7 +5,6 @@ Numba is loaded only for a search, and Polars only for a tree.
 
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from knuthstudy.play.contradiction import diagnose
 from knuthstudy.play.pools import LISTED
@@ -15,9 +14,8 @@ from knuthstudy.rules.openings import first_by_formula, first_parts
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import PROVING, Strategy
 from knuthstudy.solver.run import Run
-
-if TYPE_CHECKING:
-    from knuthstudy.tree.tree import Tree
+lazy from knuthstudy.solver import node
+lazy from knuthstudy.tree.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -42,8 +40,6 @@ def searched_advice(rules: Rules, strategy: Strategy, history: History, run: Run
         probe, finished = read_code(first, rules), True
         parts, pool = first_parts(probe, rules), rules.first_secrets(LISTED)
     else:
-        from knuthstudy.solver import node
-
         if (choice := node.search_node(rules, strategy, history, run, LISTED)) is None:
             raise diagnose(rules, history, run)
         probe, finished, parts, pool = choice
@@ -68,7 +64,7 @@ def _first_without_search(rules: Rules, strategy: Strategy) -> str | None:
     return first_by_formula(rules, strategy)
 
 
-def tree_advice(tree: "Tree", history: History) -> Advice | None:
+def tree_advice(tree: Tree, history: History) -> Advice | None:
     """The tree's advice, if the history stays on it."""
     won = bool(history) and history[-1].reply == tree.rules.win
     node = tree.follow(history[:-1] if won else history)

@@ -8,7 +8,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
-import knuthstudy
 from knuthstudy.errors import BadInput
 from knuthstudy.keywords import check_type, grouped
 from knuthstudy.play.advice import Advice, searched_advice, tree_advice
@@ -24,14 +23,13 @@ from knuthstudy.rules.transcripts import TypedTurns, read_entry, read_history
 from knuthstudy.solver.run import Run, RunKeywords, make_run
 from knuthstudy.tree.atomic import expanded
 from knuthstudy.wording import counted, setting
+lazy from knuthstudy.tree.tree import Tree, load
 
 
 class Assistant:
     """Keeps the turns of a game at a board, and suggests each probe. `knuthstudy.assist` makes one."""
 
-    def __init__(
-        self, rules: Rules, strategy: Strategy, run: Run, turns: TypedTurns, tree: "knuthstudy.Tree | None" = None
-    ) -> None:
+    def __init__(self, rules: Rules, strategy: Strategy, run: Run, turns: TypedTurns, tree: Tree | None = None) -> None:
         self.rules, self.strategy, self.run, self.tree = rules, strategy, run, tree
         with self._explaining():
             self.history = read_history(turns, rules)
@@ -111,23 +109,23 @@ class Assistant:
             raise BadInput("\n".join([str(error), *(convention.message for convention in conventions)])) from None
 
 
-def strategy_off(tree: "knuthstudy.Tree") -> Strategy:
+def strategy_off(tree: Tree) -> Strategy:
     """What searches once a game has left the tree: its strategy, or Knuth's if the tree was imported."""
     return Strategy() if tree.strategy.name == "imported" else tree.strategy
 
 
-def _tree_in(file: str | PathLike[str]) -> "knuthstudy.Tree":
+def _tree_in(file: str | PathLike[str]) -> Tree:
     """The file's tree. A loop of calls reads it once, unless it changes."""
     try:
         status = expanded(file).stat()
-    except (OSError, ValueError):
-        return knuthstudy.load(file)  # which says what is wrong
+    except OSError, ValueError:
+        return load(file)  # which says what is wrong
     return _kept_tree(expanded(file), status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
 
 
 @lru_cache(maxsize=1)
-def _kept_tree(file: Path, *_version: int) -> "knuthstudy.Tree":
-    return knuthstudy.load(file)
+def _kept_tree(file: Path, *_version: int) -> Tree:
+    return load(file)
 
 
 class AdviceKeywords(GameKeywords, StrategyKeywords, RunKeywords):
@@ -135,10 +133,7 @@ class AdviceKeywords(GameKeywords, StrategyKeywords, RunKeywords):
 
 
 def assist(
-    turns: TypedTurns = (),
-    *,
-    tree: "knuthstudy.Tree | str | PathLike[str] | None" = None,
-    **keywords: Unpack[AdviceKeywords],
+    turns: TypedTurns = (), *, tree: Tree | str | PathLike[str] | None = None, **keywords: Unpack[AdviceKeywords]
 ) -> Assistant:
     """An assistant for a game, after any turns already played. The keywords are the options of `knuthstudy next`.
 
@@ -151,7 +146,7 @@ def assist(
     elif game or settings:
         raise BadInput("A tree has its own game and strategy. Give either the tree or those settings.")
     else:
-        tree = tree if isinstance(tree, knuthstudy.Tree) else _tree_in(tree)
+        tree = tree if isinstance(tree, Tree) else _tree_in(tree)
         rules, strategy = tree.rules, strategy_off(tree)
     return Assistant(rules, strategy, make_run(strategy.name, **run), turns, tree)
 
@@ -159,7 +154,7 @@ def assist(
 def next_probe(
     turns: TypedTurns = (),
     *,
-    tree: "knuthstudy.Tree | str | PathLike[str] | None" = None,
+    tree: Tree | str | PathLike[str] | None = None,
     top: int | None = None,
     **keywords: Unpack[AdviceKeywords],
 ) -> Advice:

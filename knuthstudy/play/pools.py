@@ -3,6 +3,7 @@
 from knuthstudy.rules.game import Code, History, Reply, Rules
 from knuthstudy.rules.openings import first_parts
 from knuthstudy.solver.run import Run
+lazy from knuthstudy.solver.node import lowest_codes, part_sizes
 
 LISTED = 100  # the most codes that an answer lists
 
@@ -11,8 +12,6 @@ def secrets_after(rules: Rules, history: History, limit: int | None, run: Run) -
     """The codes that fit the turns, in order: all of them, or the first `limit`."""
     if not history:
         return rules.first_secrets(limit)
-    from knuthstudy.solver.node import lowest_codes
-
     return lowest_codes(rules, history, limit, run)
 
 
@@ -20,6 +19,4 @@ def parts_after(rules: Rules, history: History, probe: Code, run: Run) -> dict[R
     """The number of codes that fit the turns and give each reply to the probe."""
     if not history:
         return first_parts(probe, rules)
-    from knuthstudy.solver.node import part_sizes
-
     return part_sizes(rules, history, probe, run)

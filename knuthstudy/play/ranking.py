@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from knuthstudy.play.pools import parts_after
 from knuthstudy.rules.game import Code, History, Reply, Rules
@@ -10,9 +10,9 @@ from knuthstudy.rules.openings import Opening, first_by_formula, in_order, openi
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import EXACT, Strategy
 from knuthstudy.solver.run import Run
-
-if TYPE_CHECKING:
-    from knuthstudy.play.advice import Advice
+lazy from knuthstudy.play.advice import Advice
+lazy from knuthstudy.solver.node import cheapest_probes
+lazy from knuthstudy.solver.totals import OutOfTime, Totals
 
 TOTALLED = ("optimal", "lookahead")  # the strategies that judge a probe by its total
 MAX_TOP = 10**6
@@ -49,17 +49,13 @@ def figures_of(probe: Code, parts: dict[Reply, int], rules: Rules, total: int | 
     return Figures(cut.probe, rules.win in parts, *measures, total, mean)
 
 
-def ranking(
-    rules: Rules, strategy: Strategy, history: History, advice: "Advice", count: int, run: Run
-) -> list[Figures]:
+def ranking(rules: Rules, strategy: Strategy, history: History, advice: Advice, count: int, run: Run) -> list[Figures]:
     """The advised probe, and then the others in the strategy's order, without those that repeat a row's figures.
 
     Where an exact strategy has no totals to go by, they are in Knuth's order.
     """
     parts = parts_after(rules, history, advised := read_code(advice.probe, rules), run)
     if strategy.name in TOTALLED and (advice.finished or advice.from_tree):
-        from knuthstudy.solver.totals import OutOfTime
-
         with suppress(OutOfTime):
             return _by_total(rules, strategy, history, advised, parts, count, run)
     rows = [figures_of(advised, parts, rules)]
@@ -73,8 +69,6 @@ def ranking(
 def _by_cost(rules: Rules, strategy: Strategy, history: History, count: int, run: Run) -> list[Code]:
     strategy = Strategy(pool_only=strategy.pool_only) if strategy.name in EXACT else strategy
     if history or not first_by_formula(rules, strategy):
-        from knuthstudy.solver.node import cheapest_probes
-
         return cheapest_probes(rules, strategy, history, count, run)
     rows: dict[object, str] = {}
     for opening in in_order(openings_of(rules), strategy):
@@ -85,8 +79,6 @@ def _by_cost(rules: Rules, strategy: Strategy, history: History, count: int, run
 def _by_total(
     rules: Rules, strategy: Strategy, history: History, advised: Code, parts: dict[Reply, int], count: int, run: Run
 ) -> list[Figures]:
-    from knuthstudy.solver.totals import Totals
-
     size = sum(parts.values())
     few = _by_cost(rules, strategy, history, 2, run) if size == 2 else None  # the search lists no probes for these
     with Totals(rules, strategy, history, size, run) as totals:

@@ -15,6 +15,7 @@ from knuthstudy.rules.game import Code, History, Reply, Rules
 from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.run import Run
+lazy from knuthstudy.solver.totals import OutOfTime, Totals
 
 Advisor = Callable[[History, Run], Advice]
 Cuts = dict[Code, dict[Reply, int]]  # the parts of some probes
@@ -103,8 +104,6 @@ def _last_turn(
 
 def _totals(rules: Rules, strategy: Strategy, history: History, cuts: Cuts, run: Run) -> dict[Code, int | None]:
     """The total of each probe, or of none if the time runs out."""
-    from knuthstudy.solver.totals import OutOfTime, Totals
-
     size = sum(next(iter(cuts.values())).values())
     with suppress(OutOfTime), Totals(rules, strategy, history, size, run) as totals:
         return {probe: totals.after(probe, parts) for probe, parts in cuts.items()}

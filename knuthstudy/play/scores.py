@@ -44,7 +44,7 @@ def score_all(*ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> N
     (lefts, left_of), (rights, right_of) = _distinct(left, rules), _distinct(right, rules)
     _require_rows(rules.secret_count + 2 * (bags.shape[1] + lefts.shape[1] + rights.shape[1]), rules)
     hits = _hit_rows(bags, probes, rules)
-    left_blacks, right_blacks = map(_black_rows, (lefts, rights), np.array_split(probes, 2))
+    left_blacks, right_blacks = map(_black_rows, (lefts, rights), np.array_split(probes, 2), strict=True)
 
     table = _empty_table(rules.secret_count, rules.probe_count)
     step = max(1, _BLOCK_BYTES // table[0].nbytes)

@@ -15,6 +15,7 @@ from knuthstudy.rules.reading import read_code, read_secret
 from knuthstudy.rules.replies import reply_to
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.run import Run
+lazy from knuthstudy.play.precompiled import NotCompiled, without_compiling
 
 # The most that a quick review has: turns, probes, and pairs of a member and a probe.
 QUICK_TURNS, QUICK_PROBES, QUICK_PAIRS = 30, 2**24, 5 * 10**12
@@ -67,8 +68,6 @@ class Setter:
 
     def quick_review(self, run: Run) -> Review | None:
         """The review, if it should take under a second. Compiling takes longer."""
-        from knuthstudy.play.precompiled import NotCompiled, without_compiling
-
         with suppress(NotCompiled), without_compiling():
             return self.review(run) if self._is_short(run) else None
         return None

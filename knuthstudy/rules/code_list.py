@@ -5,10 +5,10 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from knuthstudy.rules.scoring import Colors
+lazy import numpy as np
+
+lazy from knuthstudy.rules.scoring import Colors
 
 SAMPLED = 64  # codes, which refute most swaps before the whole list is sorted
 
@@ -42,16 +42,12 @@ class CodeList:
         """16 hexadecimal digits that tell this list from any other."""
         return hashlib.sha256(bytes([self.pegs]) + self.colors).hexdigest()[:16]
 
-    def array(self) -> "Colors":
+    def array(self) -> Colors:
         """The codes with one row per position, as the scorer takes them."""
-        import numpy as np  # which reading a saved tree need not wait for
-
         return np.frombuffer(self.colors, np.uint8).reshape(-1, self.pegs).T.copy()
 
     def swappable(self, color_count: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """The largest set of positions, and of colours, in which any swap maps the list to itself."""
-        import numpy as np
-
         codes, weights = self.array(), color_count ** np.arange(self.pegs, dtype=np.int64)[::-1]
         numbers = weights @ codes
 

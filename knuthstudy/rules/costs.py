@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,6 @@ from knuthstudy.errors import BadInput
 from knuthstudy.rules.strategy import Prices, Strategy
 
 Integers = NDArray[np.int64]
-Packed = TypeVar("Packed", int, Integers)
 CONVEX_SIZES = 4096  # up to here, rounding is too small to bend any cost's prices
 
 
@@ -116,7 +115,7 @@ def seed_key(seed: int) -> int:
     return int.from_bytes(hashlib.sha256(str(seed).encode()).digest()) & _MASK
 
 
-def seeded_place(code: Packed, key: int) -> Packed:
+def seeded_place[Packed: (int, Integers)](code: Packed, key: int) -> Packed:
     """A packed code's place in the order of a `seed_key`: below 2^60, and different for every code."""
     for factor in _FACTORS:
         code = ((code ^ key) * factor) & _MASK
@@ -124,7 +123,7 @@ def seeded_place(code: Packed, key: int) -> Packed:
     return code
 
 
-def seeded_code(place: Packed, key: int) -> Packed:
+def seeded_code[Packed: (int, Integers)](place: Packed, key: int) -> Packed:
     """The packed code that has this `seeded_place`."""
     for inverse in _INVERSES:
         place = (((place ^ (place >> (_BITS // 2))) * inverse) & _MASK) ^ key

@@ -93,7 +93,7 @@ class Rules:
     @classmethod
     def of_list(
         cls, listing: Listing, pegs: int, symbols: str, repeats: bool = True, leading_zero: bool = True, **flags: Any
-    ) -> "Rules":
+    ) -> Rules:
         """The rules of a list, whose codes must keep the other limits. If limits alone describe it, it is dropped."""
         _check_own_size(listing, pegs, symbols)
         check_count(setting("pegs"), pegs, 1, MAX_PEGS)

@@ -180,7 +180,7 @@ def _code_counts(probe: Code, start: Code, rules: Rules) -> NDArray[np.int64]:
     numbers = np.arange(len(rest) + 1)
     ways = _pinned_codes(tuple(sorted(colors)), rules.pegs, rules.repeats)  # rarest first, so that probes share steps
     signed = np.array([[(-1) ** (pinned + blacks) * comb(pinned, blacks) for pinned in numbers] for blacks in numbers])
-    counts, given_blacks = np.zeros_like(ways[0]), sum(map(int.__eq__, start, probe))
+    counts, given_blacks = np.zeros_like(ways[0]), sum(map(int.__eq__, start, probe, strict=False))
     counts[given_blacks + numbers] = signed @ ways[numbers, len(rest) - numbers]  # pinned and free pegs fill the rest
     return counts
 

@@ -9,6 +9,7 @@ from knuthstudy.keywords import Keyword, check_suited, check_type, checked
 from knuthstudy.rules.game import Rules, check_count
 from knuthstudy.rules.reading import read_code
 from knuthstudy.wording import setting
+lazy from knuthstudy.rules.user_prices import tabulated
 
 PRICED = ("knuth", "most-parts", "expected-size", "entropy")
 ONE_STEP = (*PRICED, "simple")
@@ -99,8 +100,6 @@ def make_strategy(rules: Rules, **keywords: Unpack[StrategyKeywords]) -> Strateg
     chosen = given.pop("strategy", "knuth")
     if not isinstance(chosen, Cost):
         return with_settings(Strategy(strategy_named(chosen)), rules, given)
-    from knuthstudy.rules.user_prices import tabulated  # which loads NumPy
-
     digest, table = tabulated(chosen.name, chosen.prices, summed := bool(chosen.summed), rules)
     return with_settings(Strategy(chosen.name, cost=Prices(digest, summed, table)), rules, given)
 

@@ -3,7 +3,6 @@
 import math
 import time
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
 
 import msgspec
 
@@ -17,10 +16,9 @@ LEAST_ALLOWANCE, MOST_ALLOWANCE = 2 * 10**6, 7 * 10**8  # a task's work: from so
 TASKS_PER_WORKER = 40  # a task takes this small a part of the work so far, so that all workers end together
 SAVE_SECONDS, REPORT_SECONDS = 2.0, 0.2
 OVERTIME = 30  # seconds past a time limit in which the first pass may still find a tree
-L = TypeVar("L", Ledger, CapLedger)
 
 
-class LedgerAgenda(ABC, Generic[L]):
+class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
     """An `Agenda` whose whole state is a ledger, which it keeps in the checkpoint."""
 
     ledger: L

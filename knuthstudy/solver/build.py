@@ -17,6 +17,7 @@ from knuthstudy.solver.tasks import Job
 from knuthstudy.tree.atomic import PathLike, check_writable
 from knuthstudy.tree.tree import Origin, Tree
 from knuthstudy.wording import setting
+lazy from knuthstudy.solver.exact import build_exact
 
 # Measured: writing takes a little to start with, more for each row of a batch, and then stays level.
 WRITER_BYTES, BATCH_BYTES_PER_CODE, MOST_BATCH_BYTES = 50_000_000, 400, 100_000_000
@@ -64,8 +65,6 @@ def build_tree(
     advice = "Use fewer pegs or colours" + (f", or lower {setting('jobs')}." if threads > 1 else ".")
     require_memory(tree_memory(rules), f"Building {rules}", advice, threads)
     if strategy.name in EXACT:
-        from knuthstudy.solver.exact import build_exact  # which would slow every one-step build's start
-
         return build_exact(rules, strategy, run, checkpoint, out)
     with workers_for(run) as workers:
         results = Subtrees(Job(rules, strategy, run.shortcuts), workers, checkpoint).grow()

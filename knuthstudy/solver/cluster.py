@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+lazy from distributed import Client
 
 from knuthstudy.errors import BadInput
 from knuthstudy.kernels.version import SEARCH_VERSION
@@ -30,7 +31,7 @@ _stops: dict[str, Stop] = {}  # in a worker's process: the stop flag of each run
 def connected(address: str) -> Iterator[Any]:
     """A client of the scheduler at the address. It is kept quiet, since each fault gets a message of ours."""
     try:
-        from distributed import Client
+        connect = Client
     except ImportError as error:
         raise BadInput(
             f'{setting("scheduler")} needs Dask. In the project folder, run: pip install ".[cluster]"'
@@ -42,7 +43,7 @@ def connected(address: str) -> Iterator[Any]:
             stack.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL)
         try:
-            client = Client(address, timeout=PATIENCE, set_as_default=False)
+            client = connect(address, timeout=PATIENCE, set_as_default=False)
         except Exception as error:  # faults of TLS come as several kinds
             raise BadInput(
                 f"No Dask scheduler answers at {address} ({_brief(error)}).\n"

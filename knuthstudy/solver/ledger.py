@@ -53,7 +53,7 @@ class Entry(Struct):
     ties: list[int] | None = None  # no other probes have that total
     lost_at: int = 0  # for `least-worst`: the greatest width at which no probe wins
     trial: Trial | None = None
-    splits: dict[int, "Split"] = {}
+    splits: dict[int, Split] = {}
 
     def start(self, budget: int, width: int, probes: list[int] | None) -> Trial:
         """Starts a trial, over the given probes or all."""
@@ -78,7 +78,7 @@ class Entry(Struct):
         if not self.is_proven and (total := total_of(tree)) <= self.total:
             self.total, self.nodes = total, tree
 
-    def parts(self) -> Iterator["Entry"]:
+    def parts(self) -> Iterator[Entry]:
         """The parts of all splits."""
         return (part for split in self.splits.values() for part in split.parts.values())
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +24,6 @@ from knuthstudy.solver.run import Run, Watcher
 from knuthstudy.solver.tasks import PLAIN_GAME, TASK_BYTES_PER_CODE, Job, counter_for, tables_of
 from knuthstudy.solver.workers import Stop, Workers
 
-T = TypeVar("T")
 THREAD_PAIRS = 2**37  # the pairs of a member and a probe that are worth a thread of their own
 SURVEY_ARRANGEMENTS = 100  # each share surveys the pool, which takes as long as scanning about this many of each bag
 STEPS = 12  # of the progress, if their surveys add no more than a fifth to the work
@@ -88,7 +87,7 @@ def cheapest_probes(rules: Rules, strategy: Strategy, history: History, count: i
     return [unpack(probe, rules.pegs) for probe in _call(rank, rules, run)]
 
 
-def _call(function: Callable[[Stop], T], rules: Rules, run: Run) -> T:
+def _call[T](function: Callable[[Stop], T], rules: Rules, run: Run) -> T:
     """Calls a kernel so that Ctrl-C is heeded. In a small game it ends sooner than a thread starts."""
     with Workers(1, run.watcher) as workers:
         small = rules.probe_count <= PLAIN_GAME
@@ -176,5 +175,5 @@ def _cut(rules: Rules, pool: Pool, probe: Code, run: Run) -> dict[Reply, int]:
 
 def _parts(nodes: Nodes, rules: Rules) -> dict[Reply, int]:
     blacks, whites, sizes = (nodes[field][1:].tolist() for field in ("blacks", "whites", "pool_size"))
-    parts = dict(zip(map(Reply, blacks, whites), sizes, strict=True))
+    parts = dict(zip(map(Reply, blacks, whites, strict=True), sizes, strict=True))
     return parts | {rules.win: 1} if nodes["wins"][0] else parts

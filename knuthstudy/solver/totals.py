@@ -43,7 +43,7 @@ class Totals:
         self._workers, self._time_limit = Workers(thread_count(run), run.watcher), run.time_limit or np.inf
         require_memory(job.memory_needed(self._workers.count), f"Finding the totals of {size:,} codes")
 
-    def __enter__(self) -> "Totals":
+    def __enter__(self) -> Totals:
         self._workers.__enter__()
         return self
 

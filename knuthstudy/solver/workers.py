@@ -8,7 +8,7 @@ from concurrent.futures import Future, wait
 from contextlib import ExitStack
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numba.core import event
@@ -20,7 +20,6 @@ from knuthstudy.solver.parcels import Parcel, Unknown
 from knuthstudy.solver.run import Watcher
 from knuthstudy.wording import setting
 
-T = TypeVar("T")
 Stop = NDArray[np.uint8]  # one byte; once it is raised, a kernel returns soon, and returns rubbish
 TaskFunction = Callable[[Any, Stop], Any]  # of a task and its stop flag; picklable
 
@@ -111,7 +110,7 @@ class Workers:
             stop[0] = 1
             self._abandon(list(running))
 
-    def call(self, function: Callable[[], T]) -> T:
+    def call[T](self, function: Callable[[], T]) -> T:
         """Calls a function on a thread of this process, since neither a kernel nor the compiler heeds Ctrl-C."""
         future: Future[T] = Future()
         self._start_thread(partial(settle, future, function))
@@ -133,7 +132,7 @@ class Workers:
         self._calls.put(partial(settle, future, partial(function, task, stop)))
         return future
 
-    def _result(self, future: Future[T]) -> T:
+    def _result[T](self, future: Future[T]) -> T:
         return future.result()
 
     def _abandon(self, futures: list[Future[Any]]) -> None:
@@ -165,7 +164,7 @@ def run_as_version(version: str, function: TaskFunction, task: Any, stop: Stop) 
     return function(task, stop)
 
 
-def settle(future: Future[T], function: Callable[[], T]) -> None:
+def settle[T](future: Future[T], function: Callable[[], T]) -> None:
     """Gives the future the function's result or error."""
     try:
         future.set_result(function())

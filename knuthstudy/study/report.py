@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from functools import partial
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from knuthstudy import __version__
 from knuthstudy.rules.replies import in_words
 from knuthstudy.study import charts, findings
 from knuthstudy.study.charts import Chart
@@ -17,13 +16,12 @@ from knuthstudy.study.page.crib import crib_of
 from knuthstudy.study.page.explorer import explorer_of
 from knuthstudy.study.page.first_probes import first_probes_of
 from knuthstudy.study.page.games import by_size, compared, games_of, grid_tables
+from knuthstudy.version import __version__
 from knuthstudy.wording import counted
-
-if TYPE_CHECKING:
-    from knuthstudy.study.running import Study
+lazy from knuthstudy.study.running import Study
 
 
-def page(study: "Study") -> bytes:
+def page(study: Study) -> bytes:
     """The report as HTML. It leads with the first tree, if there is one."""
     games = games_of(study.results)
     parts: dict[str, Any] = {
@@ -41,7 +39,7 @@ def page(study: "Study") -> bytes:
     return _templates().get_template("report.html").render(parts, study=study, games=games).encode(errors="replace")
 
 
-def picture(study: "Study") -> bytes:
+def picture(study: Study) -> bytes:
     """The first tree's finding as a PNG for a slide: its histogram, beside the other strategies or its pools."""
     game = games_of(study.results)[0]
     lead = game.entries[0]

@@ -17,6 +17,7 @@ from knuthstudy.study.table import CSV_FILE, TABLE_FILE, frame_of, write_table
 from knuthstudy.tree.atomic import PathLike, check_not_input, check_writable, expanded, replacing
 from knuthstudy.tree.tree import Tree
 from knuthstudy.wording import counted, setting
+lazy from knuthstudy.study.report import page, picture
 
 PAGE_FILE, PICTURE_FILE = "report.html", "report.png"
 
@@ -84,7 +85,7 @@ def carry_out(plan: StudyPlan, folder: Path, report: bool, run: Run, tell: Liste
                 tell(study, study.failures[-1])
             else:
                 tell(study, study.results[-1])
-    except (KeyboardInterrupt, BrokenPipeError):
+    except KeyboardInterrupt, BrokenPipeError:
         if study.results:
             _write_table(study, folder)
             done = counted(len(study.results), "case")
@@ -105,8 +106,6 @@ def _write_table(study: Study, folder: Path) -> None:
 
 
 def _write_report(study: Study, folder: Path) -> None:
-    from knuthstudy.study.report import page, picture
-
     contents = {PAGE_FILE: page(study)} | ({PICTURE_FILE: picture(study)} if study.trees else {})
     for name, content in contents.items():
         with replacing(folder / name) as draft:

@@ -190,7 +190,7 @@ def _opened(path: Path, flags: int = 0) -> Iterator[int]:
     """A descriptor to lock or sync: for writing, as NFS wants, but for reading if it is a folder or not ours."""
     try:
         descriptor = os.open(path, os.O_RDWR | flags, 0o666)
-    except (PermissionError, IsADirectoryError):
+    except PermissionError, IsADirectoryError:
         descriptor = os.open(path, os.O_RDONLY)
     try:
         yield descriptor

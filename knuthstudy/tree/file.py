@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import msgspec
 import polars as pl
+lazy import nanoarrow
 
-from knuthstudy import __version__
 from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.rules.entries import RulesEntry, StrategyEntry, rules_entry, rules_from, strategy_entry, strategy_from
 from knuthstudy.rules.game import SYMBOLS, Reply, Rules
@@ -31,9 +31,9 @@ from knuthstudy.tree.table import (
     Table,
     wins_under,
 )
-
-if TYPE_CHECKING:
-    from knuthstudy.tree.records import MemoryTable
+from knuthstudy.version import __version__
+lazy from knuthstudy.tree.records import MemoryTable, nodes_of
+lazy from knuthstudy.tree.verify import verify
 
 FORMAT_VERSION = 2
 HEADER_KEY = "knuthstudy"
@@ -96,8 +96,6 @@ def _slug(name: str) -> str:
 
 def write_table(table: Table, rules: Rules, strategy: Strategy, origin: Origin, path: PathLike) -> None:
     """Streams the rows into a file, which replaces any earlier one atomically."""
-    import nanoarrow  # which a query need not wait for
-
     header = Header(FORMAT_VERSION, rules_entry(rules), strategy_entry(strategy), origin, __version__)
     entries = {HEADER_KEY: msgspec.json.encode(header).decode()}
     # pyarrow takes a table's metadata from the Arrow schema in the file, and other readers from the file itself.
@@ -159,11 +157,8 @@ class FileTable(Table):
         return self._first(rows, parent.path_after(reply, self.rules))
 
     @cached_property
-    def _in_memory(self) -> "MemoryTable":
+    def _in_memory(self) -> MemoryTable:
         """The same tree as records, which give a version 1 file its later columns. It must be sound for that."""
-        from knuthstudy.tree.records import MemoryTable, nodes_of  # these load NumPy
-        from knuthstudy.tree.verify import verify
-
         rules = self.rules
         try:
             verify(rules, self.batches(BASIC_COLUMNS))

@@ -1,14 +1,11 @@
 """A tree's summary in words, shared by the command line and notebooks."""
 
 from html import escape
-from typing import TYPE_CHECKING
 
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import EXACT, Strategy
 from knuthstudy.wording import counted, enough_or_not
-
-if TYPE_CHECKING:
-    from knuthstudy.tree.tree import Tree
+lazy from knuthstudy.tree.tree import Tree
 
 
 def game_text(rules: Rules) -> str:
@@ -34,12 +31,12 @@ def strategy_text(strategy: Strategy) -> str:
     return ", ".join(str(phrase) for phrase in phrases if phrase)
 
 
-def settings_lines(tree: "Tree") -> dict[str, str]:
+def settings_lines(tree: Tree) -> dict[str, str]:
     """The labelled lines above the histogram."""
     return {"Game": game_text(tree.rules), "Strategy": strategy_text(tree.strategy), "First probe": tree.first}
 
 
-def result_lines(tree: "Tree") -> dict[str, str]:
+def result_lines(tree: Tree) -> dict[str, str]:
     """The labelled lines below the histogram."""
     total, worst, bound = (
         counted(tree.total_guesses, "guess"),
@@ -57,7 +54,7 @@ def result_lines(tree: "Tree") -> dict[str, str]:
     return lines | {"Mean": f"{tree.mean_guesses:.4f}", "Worst case": worst}
 
 
-def _claim(tree: "Tree") -> str:
+def _claim(tree: Tree) -> str:
     """What is known of the figure that the strategy makes least. Only a finished, full search proves anything."""
     strategy = tree.strategy
     if tree.proven:
@@ -72,7 +69,7 @@ def _claim(tree: "Tree") -> str:
     return ", not proven to be the least" if strategy.name in EXACT else ""
 
 
-def summary_html(tree: "Tree") -> str:
+def summary_html(tree: Tree) -> str:
     """The summary as a table for a notebook."""
     tallest = max(tree.histogram)
     bars = {

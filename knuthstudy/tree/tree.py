@@ -1,12 +1,9 @@
-"""A complete strategy, and the questions that it answers.
-
-NumPy is imported only where it is needed, so that reading a saved tree starts quickly.
-"""
+"""A complete strategy, and the questions that it answers."""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -34,9 +31,9 @@ from knuthstudy.tree.table import (
     wins_under,
 )
 from knuthstudy.wording import counted
-
-if TYPE_CHECKING:
-    from knuthstudy.rules.nodes import Nodes
+lazy from knuthstudy.rules.nodes import Nodes
+lazy from knuthstudy.tree.records import MemoryTable
+lazy from knuthstudy.tree.verify import verify
 
 INDEXED_ROWS = BATCH_ROWS  # a tree with no more is walked in its `frame`, whatever its table
 
@@ -73,13 +70,11 @@ class Tree:
         cls,
         rules: Rules,
         strategy: Strategy,
-        pieces: Sequence["Nodes"],
+        pieces: Sequence[Nodes],
         effort: dict[str, Any] | None = None,
         origin: Origin | None = None,
-    ) -> "Tree":
+    ) -> Tree:
         """The tree whose nodes, depth first, are these contiguous arrays end to end. They are not copied."""
-        from knuthstudy.tree.records import MemoryTable
-
         return cls(rules, strategy, MemoryTable(rules, pieces), effort, origin)
 
     def __len__(self) -> int:
@@ -249,8 +244,6 @@ class Tree:
 
         `ignoring` may have `path` and the pair of subtree columns, for a caller that reads none of those.
         """
-        from knuthstudy.tree.verify import verify
-
         columns = [name for name in self._table.stored if name not in ignoring]
         verify(self.rules, self._table.batches(columns), self.strategy)
         bound, is_on_worst = self.origin.lower_bound, self.strategy.name == "least-worst"

@@ -32,7 +32,7 @@ class Case(NamedTuple):
     first: str | None
 
     @classmethod
-    def read(cls, text: str) -> "Case":
+    def read(cls, text: str) -> Case:
         size, _, first = text.partition(":")
         pegs, colors = map(int, size.removesuffix("n").split("x"))
         return cls(pegs, colors, not size.endswith("n"), first or None)
