@@ -2,18 +2,17 @@
 
 lazy from knuthstudy.errors import BadInput, NoAnswer, NoTree
 lazy from knuthstudy.formats.comparison import diff
-lazy from knuthstudy.formats.exporting import export_file, export_text
-lazy from knuthstudy.formats.importing import import_text
+lazy from knuthstudy.formats.readers import import_text
+lazy from knuthstudy.formats.writers import export_file, export_text
 lazy from knuthstudy.play.assistant import assist, next_probe, review
 lazy from knuthstudy.play.contradiction import NoCodeFits
-lazy from knuthstudy.play.scores import score, score_all
+lazy from knuthstudy.play.scores import openings, score, score_all
 lazy from knuthstudy.play.setter import new_game
-lazy from knuthstudy.rules.openings import openings
 lazy from knuthstudy.rules.strategy import Cost
 lazy from knuthstudy.solver.build import build
 lazy from knuthstudy.solver.estimate import estimate
 lazy from knuthstudy.study.claims import reproduce
-lazy from knuthstudy.study.running import run_study
+lazy from knuthstudy.study.study import run_study
 lazy from knuthstudy.tree.tree import Tree, load
 lazy from knuthstudy.version import __version__ as __version__
 

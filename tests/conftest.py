@@ -14,10 +14,11 @@ import numpy as np
 import pytest
 
 from knuthstudy.cli.dispatch import run
-from knuthstudy.rules.game import Rules, make_rules
+from knuthstudy.rules.codes import pack
+from knuthstudy.rules.game import Rules
 from knuthstudy.rules.nodes import NODE
-from knuthstudy.rules.packing import pack
 from knuthstudy.rules.strategy import Strategy
+from knuthstudy.settings import make_rules
 from knuthstudy.tree.tree import Tree, load
 
 ROOT = Path(__file__).parent.parent

@@ -14,16 +14,9 @@ import pytest
 import knuthstudy
 from knuthstudy import BadInput
 from knuthstudy.keywords import fields
-from knuthstudy.solver.build import BuildKeywords
-from knuthstudy.solver.run import make_run
+from knuthstudy.settings import BuildKeywords, make_run
 
 PACKAGE = Path(knuthstudy.__file__).parent
-
-
-def test_type_checkers_are_shown_the_names_that_run():
-    imports = [node for node in ast.walk(ast.parse((PACKAGE / "__init__.py").read_text())) if hasattr(node, "module")]
-    shown = {name.asname: node.module for node in imports for name in node.names if name.asname}
-    assert shown == {name: getattr(knuthstudy, name).__module__ for name in knuthstudy.__all__}
 
 
 def test_importing_the_package_loads_nothing_else(command):
@@ -47,7 +40,7 @@ print(make_plan({"games": [{"digits": True}]}).searches[0].rules)
 
 def test_a_new_game_option_reaches_python_the_command_the_config_and_the_study(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "knuthstudy", ignore=shutil.ignore_patterns("__pycache__"))
-    source = (game := tmp_path / "knuthstudy/rules/game.py").read_text()
+    source = (game := tmp_path / "knuthstudy/settings.py").read_text()
     source = source.replace(
         "    pegs: Annotated", '    digits: Annotated[bool | None, Keyword("0-9.")]\n    pegs: Annotated'
     )

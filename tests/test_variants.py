@@ -13,7 +13,8 @@ from references import digest, reference_rows
 import knuthstudy
 from knuthstudy import Cost, NoTree
 from knuthstudy.rules.strategy import PRICED
-from knuthstudy.solver import agenda, tasks
+from knuthstudy.solver import task as tasks
+from knuthstudy.solver.exact import agenda
 
 DATA = Path(__file__).parent / "data"
 ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"

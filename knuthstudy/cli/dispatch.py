@@ -15,7 +15,7 @@ from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.version import __version__
 from knuthstudy.wording import on_command_line
 
-# Each command's module in this package and its function there, in the order that --help lists them.
+# Each command's module in `commands` and its function there, in the order that --help lists them.
 # Only the module of the command that runs is imported.
 COMMANDS = {
     "build": "build:build",
@@ -23,8 +23,8 @@ COMMANDS = {
     "verify": "queries:verify",
     "trace": "queries:trace",
     "sql": "sql:sql",
-    "score": "scoring:score",
-    "openings": "scoring:openings",
+    "score": "score:score",
+    "openings": "score:openings",
     "next": "next:next_probe",
     "review": "next:review",
     "assist": "dialogues:assist",
@@ -94,7 +94,7 @@ def _application(only: str | None) -> typer.Typer:
     """The application of one command, or else of them all."""
     app = typer.Typer(add_completion=False, rich_markup_mode="markdown")
     for name in [only] if only else COMMANDS:
-        app.command(name)(_with_options(resolve_name(f"knuthstudy.cli.{COMMANDS[name]}")))
+        app.command(name)(_with_options(resolve_name(f"knuthstudy.cli.commands.{COMMANDS[name]}")))
     if not only:
         app.callback()(_overview)
     return app

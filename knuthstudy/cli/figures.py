@@ -8,7 +8,7 @@ from knuthstudy.rules.game import Rules
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.strategy import EXACT, Strategy
 lazy from knuthstudy.play.ranking import Figures
-lazy from knuthstudy.play.reviewing import Review, ReviewedTurn
+lazy from knuthstudy.play.review import Review, ReviewedTurn
 
 # Each figure's heading and format, and what a review's cost is if it goes by that figure.
 FIGURES = {

@@ -16,11 +16,22 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from knuthstudy.errors import BadInput
+from knuthstudy.files import check_not_input, expanded
 from knuthstudy.keywords import Keyword, checked, fields
-from knuthstudy.rules.game import GameKeywords, Rules, make_rules
-from knuthstudy.rules.strategy import Strategy, StrategyKeywords, make_strategy, strategy_named
-from knuthstudy.solver.run import BuildRunKeywords, Run, RunKeywords, WorkerKeywords, make_run
-from knuthstudy.tree.atomic import check_not_input, expanded
+from knuthstudy.rules.game import Rules
+from knuthstudy.rules.strategy import Strategy
+from knuthstudy.run import Run
+from knuthstudy.settings import (
+    BuildRunKeywords,
+    GameKeywords,
+    RunKeywords,
+    StrategyKeywords,
+    WorkerKeywords,
+    make_rules,
+    make_run,
+    make_strategy,
+    strategy_named,
+)
 from knuthstudy.wording import option
 lazy from knuthstudy.tree.file import default_path
 lazy from knuthstudy.tree.tree import Tree, load

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from rich.text import Text
 
 from knuthstudy.cli.output import console
-from knuthstudy.rules.colors import names_of
 from knuthstudy.rules.game import History, Reply, Rules
 from knuthstudy.rules.replies import in_words
+from knuthstudy.text.color_names import names_of
 from knuthstudy.wording import counted
 
 MOST_NAMED = 12  # a longer list of codes is shown by its letters

@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from knuthstudy.cli.output import console, note, printable
-from knuthstudy.solver.run import Run, Watcher
+from knuthstudy.run import Run, Watcher
 from knuthstudy.wording import enough_or_not
 
 QUIET_SECONDS, FRAME_SECONDS = 0.5, 0.125  # on a terminal: a search that ends sooner shows nothing

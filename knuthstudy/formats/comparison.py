@@ -6,8 +6,8 @@ from itertools import pairwise
 import polars as pl
 
 from knuthstudy.errors import BadInput
-from knuthstudy.formats.exporting import check_sound
 from knuthstudy.formats.renaming import Renaming, best_renaming
+from knuthstudy.formats.writers import check_sound
 from knuthstudy.rules.game import Reply, Rules, check_count
 from knuthstudy.tree.table import Node, in_plain_symbols
 from knuthstudy.tree.tree import Tree

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.errors import BadInput
+from knuthstudy.rules.codes import pack_all
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.nodes import NODE, Nodes
-from knuthstudy.rules.packing import pack_all
-from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.scoring import Colors, are_probes, numbered, replies_to
 from knuthstudy.rules.strategy import MAX_GUESSES
+from knuthstudy.text.turns import read_code
 from knuthstudy.tree.records import letter_colors
 
 TOO_DEEP = f"a game is longer than the limit of {MAX_GUESSES} guesses."

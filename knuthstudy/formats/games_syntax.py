@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 from knuthstudy.errors import BadInput
 from knuthstudy.formats.dictation import IntArray, LineError, check_probe, probe_colors
 from knuthstudy.rules.game import Reply, Rules
-from knuthstudy.rules.reading import code_named, read_reply
 from knuthstudy.rules.scoring import Colors
+from knuthstudy.text.turns import code_named, read_reply
 
 ABSENT = -1
 MISSING_GUESS = "last guess is missing: end each game with the winning probe, which is the secret."

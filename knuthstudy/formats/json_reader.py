@@ -10,12 +10,12 @@ import numpy as np
 
 from knuthstudy.errors import BadInput
 from knuthstudy.formats.dictation import TOO_DEEP, IntArray, LineError, Pools, TextError, probe_colors
-from knuthstudy.rules.entries import RulesEntry, rules_from
 from knuthstudy.rules.game import Rules
-from knuthstudy.rules.reading import read_code, read_reply
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.scoring import Colors, all_secrets
 from knuthstudy.rules.strategy import MAX_GUESSES
+from knuthstudy.text.turns import read_code, read_reply
+from knuthstudy.tree.header import RulesEntry, rules_from
 from knuthstudy.wording import counted, setting
 
 NONE = -1

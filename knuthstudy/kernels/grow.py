@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.errors import BadInput
-from knuthstudy.kernels.bits import is_raised, signed
-from knuthstudy.kernels.compiling import inlined, kernel
+from knuthstudy.kernels.jit.bits import is_raised, signed
+from knuthstudy.kernels.jit.compiling import inlined, kernel
 from knuthstudy.kernels.pools import MEMBER, Pool, Turns, copies_in_code, reply_of, turns_of
 from knuthstudy.kernels.pricing import INFINITE, Tally, probe_of
 from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Integers, Tables
@@ -25,7 +25,7 @@ _SKIPPED = 2**32 - 1  # in place of where a part goes: it needs no pool here
 _PENDING = np.dtype([("start", np.int64), ("size", np.int64), ("reply", np.int64), ("depth", np.int64)])
 
 
-class _Subtree(NamedTuple):
+class _Buffers(NamedTuple):
     pool: Pool
     spare: Pool
     replies: Bytes
@@ -48,7 +48,7 @@ def grow(
     the first node's, then those for pools of three or more codes.
     """
     size = len(pool)
-    subtree = _Subtree(
+    buffers = _Buffers(
         pool,
         np.empty(size, MEMBER),
         np.empty(size, np.uint8),
@@ -56,23 +56,23 @@ def grow(
         np.empty(min(size, MAX_REPLIES * MAX_GUESSES), _PENDING),
         np.empty(2 * min(size, MAX_REPLIES * (largest + 1)), NODE),  # a node wins a code or has two parts
     )
-    count, counted, excluded = _grow(tables, counter, subtree, len(history), np.array(script, np.int64), largest)
+    count, counted, excluded = _grow(tables, counter, buffers, len(history), np.array(script, np.int64), largest)
     if count == _TOO_DEEP:
         raise BadInput(f"This strategy needs over {MAX_GUESSES} guesses, which is the most that a tree can hold.")
-    return subtree.nodes[:count].copy(), counted, excluded
+    return buffers.nodes[:count].copy(), counted, excluded
 
 
 @kernel
 def _grow(
-    tables: Tables, counter: Counter, subtree: _Subtree, top: int, script: Integers, largest: int
+    tables: Tables, counter: Counter, buffers: _Buffers, top: int, script: Integers, largest: int
 ) -> tuple[int, int, int]:
     count = scripted = counted = excluded = 0
-    waiting, entry = 1, subtree.pending[0]
-    entry["start"], entry["size"], entry["depth"] = 0, len(subtree.pool), top
-    entry["reply"] = subtree.turns[top - 1]["reply"] if top else 0
+    waiting, entry = 1, buffers.pending[0]
+    entry["start"], entry["size"], entry["depth"] = 0, len(buffers.pool), top
+    entry["reply"] = buffers.turns[top - 1]["reply"] if top else 0
     while waiting:
         waiting -= 1
-        node, entry = subtree.nodes[count], subtree.pending[waiting]
+        node, entry = buffers.nodes[count], buffers.pending[waiting]
         start, size, depth = entry["start"], entry["size"], entry["depth"]
         node["pool_size"], node["guess_count"] = size, depth + 1
         node["blacks"], node["whites"] = tables.replies[entry["reply"], 0], tables.replies[entry["reply"], 1]
@@ -82,23 +82,23 @@ def _grow(
         if depth > top and size > largest:
             node["probe"], node["largest_part"], node["wins"] = UNCHOSEN, 0, False
             continue
-        source, target = (subtree.spare, subtree.pool) if (depth - top) & 1 else (subtree.pool, subtree.spare)
+        source, target = (buffers.spare, buffers.pool) if (depth - top) & 1 else (buffers.pool, buffers.spare)
         pool = source[start : start + size]
         if scripted < len(script) and (depth == top or size > 2):
             probe, scripted = script[scripted], scripted + 1
         else:
-            choose(counter, tables, pool, subtree.turns, depth)
+            choose(counter, tables, pool, buffers.turns, depth)
             if is_raised(counter.stop) or counter.best["rank"] == INFINITE:  # cut short, or an empty share
                 break
             probe, candidates = probe_of(counter.best["rank"]), size if counter.pool_only else tables.probe_count
             weighed = min(counter.best["weighed"], candidates)  # a member can be weighed twice
             counted, excluded = counted + weighed, excluded + candidates - weighed
-        node["probe"] = subtree.turns[depth]["probe"] = probe
+        node["probe"] = buffers.turns[depth]["probe"] = probe
         node["wins"], node["largest_part"] = True, 1
         if size > 1 or probe != pool[0]["code"]:
-            _score(tables, pool, probe, subtree.replies, counter.tally)
-            waiting = _push_parts(tables.win, counter.tally, subtree.pending, waiting, node, largest)
-            _move_members(pool, subtree.replies, counter.tally, target)
+            _score(tables, pool, probe, buffers.replies, counter.tally)
+            waiting = _push_parts(tables.win, counter.tally, buffers.pending, waiting, node, largest)
+            _move_members(pool, buffers.replies, counter.tally, target)
     return count, counted, excluded
 
 

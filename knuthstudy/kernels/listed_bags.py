@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.lanes import LANES
-from knuthstudy.rules.packing import pack_all
+from knuthstudy.kernels.jit.lanes import LANES
+from knuthstudy.rules.codes import pack_all
 from knuthstudy.rules.scoring import Colors
 
 Integers = NDArray[np.int64]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import count_bits, has_bit, is_raised, lowest_bit, unsigned, without_lowest
-from knuthstudy.kernels.compiling import implements, inlined
 from knuthstudy.kernels.grow import choose
-from knuthstudy.kernels.lanes import LANES, Mask, aligned, load, only, store, widen, zeros
+from knuthstudy.kernels.jit.bits import count_bits, has_bit, is_raised, lowest_bit, unsigned, without_lowest
+from knuthstudy.kernels.jit.compiling import implements, inlined
+from knuthstudy.kernels.jit.lanes import LANES, Mask, aligned, load, only, store, widen, zeros
 from knuthstudy.kernels.pools import Pool, Turns, blacks_in_block, code_at, copies_in_bag, hits_between, probe_lanes
 from knuthstudy.kernels.pricing import (
     BEST,

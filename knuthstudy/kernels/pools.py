@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import count_bits, first_bits, lowest_bit, unsigned, without_lowest
-from knuthstudy.kernels.compiling import inlined, inner, kernel
-from knuthstudy.kernels.lanes import LANES, Lanes, Mask, load, look_up, only, zeros
+from knuthstudy.kernels.jit.bits import count_bits, first_bits, lowest_bit, unsigned, without_lowest
+from knuthstudy.kernels.jit.compiling import inlined, inner, kernel
+from knuthstudy.kernels.jit.lanes import LANES, Lanes, Mask, load, look_up, only, zeros
 from knuthstudy.kernels.tables import COPY_WORDS, MEMBER, NO_COLOR, Pool, Tables
+from knuthstudy.rules.codes import PEG_BITS, PEG_MASK, pack
 from knuthstudy.rules.game import MAX_PEGS, History
-from knuthstudy.rules.packing import PEG_BITS, PEG_MASK, pack
 
 Copies = tuple[int, ...]  # a bag's copy_bits
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.compiling import inlined
+from knuthstudy.kernels.jit.compiling import inlined
 from knuthstudy.kernels.tables import Integers
 from knuthstudy.rules.costs import COSTS, PartCost
 

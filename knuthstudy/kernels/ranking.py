@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import is_raised, lowest_bit, mixed, signed, unsigned, without_lowest
-from knuthstudy.kernels.classes import set_best
-from knuthstudy.kernels.compiling import implements, inlined, inner, kernel
-from knuthstudy.kernels.lanes import LANES
+from knuthstudy.kernels.jit.bits import is_raised, lowest_bit, mixed, signed, unsigned, without_lowest
+from knuthstudy.kernels.jit.compiling import implements, inlined, inner, kernel
+from knuthstudy.kernels.jit.lanes import LANES
 from knuthstudy.kernels.plain import Plain, tie_break
 from knuthstudy.kernels.pools import Turns, code_at, copies_in_code, probe_lanes, reply_of, turns_of
 from knuthstudy.kernels.pricing import BY_COST, BY_MEMBER, BY_SEED, INFINITE, Pricing, Tally, Ties, probe_of, rank_of
-from knuthstudy.kernels.scan import Scan, keep, scan_bags
+from knuthstudy.kernels.scan.bag_scan import Scan, collect, scan_bags
+from knuthstudy.kernels.scan.classes import set_best
+from knuthstudy.kernels.scan.ties import Scanner
 from knuthstudy.kernels.tables import Bytes, Integers, Pool, Tables
-from knuthstudy.kernels.ties import Scanner
 from knuthstudy.rules.game import History
 
 # The first three fields are the strategy's order. `sizes` is a hash of the part sizes and the membership.
@@ -63,8 +63,8 @@ def _rank_by_scan(ranking: _Ranking, tables: Tables, scan: Scan, turns: Turns) -
     scan_bags(tables, scan, ranking, ranking.pool, turns, len(turns))
 
 
-@implements(keep, _Ranking)
-def _keep(ranking: _Ranking, tables: Tables, scan: Scan, _cost: int, rank: int) -> None:
+@implements(collect, _Ranking)
+def _collect(ranking: _Ranking, tables: Tables, scan: Scan, _cost: int, rank: int) -> None:
     """Once all rows are taken, the last is the one to beat. The scan can break only ties by member."""
     _weigh(ranking, tables, probe_of(rank))
     if ranking.listed[0] == len(ranking.rows):

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from knuthstudy.kernels.bits import lowest_bit, without_lowest
-from knuthstudy.kernels.compiling import inlined, kernel
-from knuthstudy.kernels.lanes import LANES
+from knuthstudy.kernels.jit.bits import lowest_bit, without_lowest
+from knuthstudy.kernels.jit.compiling import inlined, kernel
+from knuthstudy.kernels.jit.lanes import LANES
 from knuthstudy.kernels.pools import code_at, probe_lanes
 from knuthstudy.kernels.tables import Integers, Tables
 from knuthstudy.rules.costs import seeded_place

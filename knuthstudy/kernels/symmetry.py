@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import first_bits, has_bit, lowest_bit, signed, unsigned, without_lowest
-from knuthstudy.kernels.compiling import inlined, inner
+from knuthstudy.kernels.jit.bits import first_bits, has_bit, lowest_bit, signed, unsigned, without_lowest
+from knuthstudy.kernels.jit.compiling import inlined, inner
 from knuthstudy.kernels.pools import Turns, color_at, colors_in
 from knuthstudy.kernels.tables import NO_COLOR, Bytes, Tables
 from knuthstudy.rules.game import MAX_COLORS, MAX_PEGS

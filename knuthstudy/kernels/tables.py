@@ -14,13 +14,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import signed
-from knuthstudy.kernels.compiling import inlined, kernel
-from knuthstudy.kernels.lanes import LANES, TABLE, aligned
+from knuthstudy.kernels.jit.bits import signed
+from knuthstudy.kernels.jit.compiling import inlined, kernel
+from knuthstudy.kernels.jit.lanes import LANES, TABLE, aligned
 from knuthstudy.kernels.listed_bags import bags_among, bags_of, most_copies, places_in_blocks, slots_of
 from knuthstudy.memory import require_memory
+from knuthstudy.rules.codes import pack_all
 from knuthstudy.rules.game import MAX_PEGS, Rules
-from knuthstudy.rules.packing import pack_all
 from knuthstudy.rules.scoring import Colors, all_secrets
 
 Bytes = NDArray[np.uint8]

@@ -11,9 +11,9 @@ from knuthstudy.play.pools import LISTED
 from knuthstudy.play.ranking import Figures
 from knuthstudy.rules.game import History, Rules
 from knuthstudy.rules.openings import first_by_formula, first_parts
-from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import PROVING, Strategy
-from knuthstudy.solver.run import Run
+from knuthstudy.run import Run
+from knuthstudy.text.turns import read_code
 lazy from knuthstudy.solver import node
 lazy from knuthstudy.tree.tree import Tree
 

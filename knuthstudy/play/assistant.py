@@ -9,19 +9,20 @@ from pathlib import Path
 from typing import Unpack
 
 from knuthstudy.errors import BadInput
+from knuthstudy.files import expanded
 from knuthstudy.keywords import check_type, grouped
 from knuthstudy.play.advice import Advice, searched_advice, tree_advice
 from knuthstudy.play.conventions import fitting_conventions
 from knuthstudy.play.pools import secrets_after
 from knuthstudy.play.ranking import MAX_TOP, Figures, ranking
-from knuthstudy.play.reviewing import Review, reviewed
-from knuthstudy.rules.game import Code, GameKeywords, History, Rules, Turn, check_count, make_rules
-from knuthstudy.rules.markdown import MarkdownTable
-from knuthstudy.rules.reading import ImpossibleReply, plain
-from knuthstudy.rules.strategy import Strategy, StrategyKeywords, make_strategy
-from knuthstudy.rules.transcripts import TypedTurns, read_entry, read_history
-from knuthstudy.solver.run import Run, RunKeywords, make_run
-from knuthstudy.tree.atomic import expanded
+from knuthstudy.play.review import Review, reviewed
+from knuthstudy.rules.game import Code, History, Rules, Turn, check_count
+from knuthstudy.rules.strategy import Strategy
+from knuthstudy.run import Run
+from knuthstudy.settings import GameKeywords, RunKeywords, StrategyKeywords, make_rules, make_run, make_strategy
+from knuthstudy.text.transcripts import TypedTurns, read_entry, read_history
+from knuthstudy.text.turn_tables import MarkdownTable
+from knuthstudy.text.turns import ImpossibleReply, plain
 from knuthstudy.wording import counted, setting
 lazy from knuthstudy.tree.tree import Tree, load
 

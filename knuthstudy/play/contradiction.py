@@ -8,7 +8,7 @@ from knuthstudy.play.conventions import Convention, fitting_conventions
 from knuthstudy.play.pools import parts_after
 from knuthstudy.rules.game import MAX_CODES, History, Reply, Rules
 from knuthstudy.rules.replies import in_digits
-from knuthstudy.solver.run import Run
+from knuthstudy.run import Run
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from typing import Any
 from knuthstudy.errors import BadInput
 from knuthstudy.keywords import fields
 from knuthstudy.play.pools import LISTED, parts_after, secrets_after
-from knuthstudy.rules.game import GameKeywords, History, Reply, Rules, Turn
-from knuthstudy.rules.reading import possible
+from knuthstudy.rules.game import History, Reply, Rules, Turn
 from knuthstudy.rules.replies import turn_in_digits
-from knuthstudy.solver.run import Run
+from knuthstudy.run import Run
+from knuthstudy.settings import GameKeywords
+from knuthstudy.text.turns import possible
 from knuthstudy.wording import counted, setting
 
 SHOWN = 12  # codes, in a message

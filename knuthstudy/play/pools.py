@@ -2,7 +2,7 @@
 
 from knuthstudy.rules.game import Code, History, Reply, Rules
 from knuthstudy.rules.openings import first_parts
-from knuthstudy.solver.run import Run
+from knuthstudy.run import Run
 lazy from knuthstudy.solver.node import lowest_codes, part_sizes
 
 LISTED = 100  # the most codes that an answer lists

@@ -7,12 +7,12 @@ from typing import Any
 from knuthstudy.play.pools import parts_after
 from knuthstudy.rules.game import Code, History, Reply, Rules
 from knuthstudy.rules.openings import Opening, first_by_formula, in_order, openings_of
-from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import EXACT, Strategy
-from knuthstudy.solver.run import Run
+from knuthstudy.run import Run
+from knuthstudy.text.turns import read_code
 lazy from knuthstudy.play.advice import Advice
+lazy from knuthstudy.solver.exact.probe_totals import OutOfTime, Totals
 lazy from knuthstudy.solver.node import cheapest_probes
-lazy from knuthstudy.solver.totals import OutOfTime, Totals
 
 TOTALLED = ("optimal", "lookahead")  # the strategies that judge a probe by its total
 MAX_TOP = 10**6

@@ -1,15 +1,18 @@
 """The reply to one probe, and the table of every reply."""
 
+from dataclasses import replace
 from typing import Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.memory import require_memory
-from knuthstudy.rules.game import GameKeywords, Rules, make_rules
-from knuthstudy.rules.reading import read_code, read_secret
+from knuthstudy.rules.game import Rules
+from knuthstudy.rules.openings import Opening, openings_of
 from knuthstudy.rules.replies import reply_to
 from knuthstudy.rules.scoring import Colors, all_probes, all_secrets
+from knuthstudy.settings import GameKeywords, make_rules
+from knuthstudy.text.turns import read_code, read_secret
 
 # A reply's two bytes, read as one little-endian number, are blacks + 256 whites = 256 hits - 255 blacks.
 # So a row of the table is a row for the code's bag plus a row for each half of the code, modulo 2^16.
@@ -93,3 +96,12 @@ def _black_rows(halves: Colors, codes: Colors) -> Rows:
     for in_half, in_code in zip(halves, codes, strict=True):
         blacks += in_half[:, None] == in_code
     return blacks * _BLACK
+
+
+def openings(*ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> list[Opening]:
+    """The essentially different first probes, in code order. Any other cuts the secrets as a lower one here does."""
+    rules = make_rules(*ordered, **keywords)
+    return [
+        replace(opening, parts={rules.shown(reply): size for reply, size in opening.parts.items()})
+        for opening in openings_of(rules)
+    ]

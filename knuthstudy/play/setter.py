@@ -9,12 +9,13 @@ from knuthstudy.errors import BadInput
 from knuthstudy.keywords import check_type
 from knuthstudy.play.advice import Advice, searched_advice
 from knuthstudy.play.pools import parts_after
-from knuthstudy.play.reviewing import Review, reviewed
-from knuthstudy.rules.game import Code, GameKeywords, History, Reply, Rules, Turn, make_rules
-from knuthstudy.rules.reading import read_code, read_secret
+from knuthstudy.play.review import Review, reviewed
+from knuthstudy.rules.game import Code, History, Reply, Rules, Turn
 from knuthstudy.rules.replies import reply_to
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.solver.run import Run
+from knuthstudy.run import Run
+from knuthstudy.settings import GameKeywords, make_rules
+from knuthstudy.text.turns import read_code, read_secret
 lazy from knuthstudy.play.precompiled import NotCompiled, without_compiling
 
 # The most that a quick review has: turns, probes, and pairs of a member and a probe.

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 lazy import numpy as np
-
-lazy from knuthstudy.rules.scoring import Colors
+lazy from numpy.typing import NDArray
 
 SAMPLED = 64  # codes, which refute most swaps before the whole list is sorted
 
@@ -42,7 +41,7 @@ class CodeList:
         """16 hexadecimal digits that tell this list from any other."""
         return hashlib.sha256(bytes([self.pegs]) + self.colors).hexdigest()[:16]
 
-    def array(self) -> Colors:
+    def array(self) -> NDArray[np.uint8]:
         """The codes with one row per position, as the scorer takes them."""
         return np.frombuffer(self.colors, np.uint8).reshape(-1, self.pegs).T.copy()
 

@@ -1,19 +1,14 @@
 """The rules of a game, and the nouns of play."""
 
 import math
-import os
-import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice, permutations, product
-from typing import Annotated, Any, NamedTuple, TypedDict, Unpack, cast
+from typing import NamedTuple, cast
 
 from knuthstudy.errors import BadInput
-from knuthstudy.keywords import Keyword, checked
 from knuthstudy.rules.code_list import CodeList
-from knuthstudy.rules.colors import named_colors
-from knuthstudy.rules.listing import Listing
 from knuthstudy.wording import counted, setting
 
 Code = tuple[int, ...]  # colours counted from 0: "1122" is (0, 0, 1, 1)
@@ -56,7 +51,7 @@ class Rules:
 
     `repeats`, `leading_zero` and `secrets` limit the secrets. The probes are the same codes, or with `free_probes`
     every arrangement of the symbols. One game is one value: `free_probes` is False where nothing is limited, and
-    beside a list, which `of_list` takes, `repeats` and `leading_zero` are True.
+    beside a list, `repeats` and `leading_zero` are True.
     """
 
     pegs: int = 4
@@ -71,7 +66,7 @@ class Rules:
     def __post_init__(self) -> None:
         check_count(setting("pegs"), self.pegs, 1, MAX_PEGS)
         object.__setattr__(self, "pegs", int(self.pegs))
-        object.__setattr__(self, "symbols", _checked_symbols(self.symbols))
+        object.__setattr__(self, "symbols", checked_symbols(self.symbols))
         if not self.repeats and self.pegs > self.colors:
             raise BadInput(
                 f"Without repeats, {self.pegs} pegs need at least {self.pegs} colours, not {self.colors}. "
@@ -89,22 +84,6 @@ class Rules:
                 f"{self} has {self.probe_count:,} {'probes' if self.free_probes else 'codes'}, "
                 f"and the limit is {MAX_CODES:,} (2^28). Use fewer pegs or colours."
             )
-
-    @classmethod
-    def of_list(
-        cls, listing: Listing, pegs: int, symbols: str, repeats: bool = True, leading_zero: bool = True, **flags: Any
-    ) -> Rules:
-        """The rules of a list, whose codes must keep the other limits. If limits alone describe it, it is dropped."""
-        _check_own_size(listing, pegs, symbols)
-        check_count(setting("pegs"), pegs, 1, MAX_PEGS)
-        symbols = _checked_symbols(symbols)
-        secrets = listing.code_list(int(pegs), symbols, repeats, leading_zero)
-        # From here on, the limits are those that the codes happen to keep.
-        repeats = pegs == 1 or any(len(set(code)) < pegs for code in listing.codes)
-        leading_zero = "0" not in symbols or symbols.index("0") in secrets.colors[::pegs]
-        if len(secrets) == _code_count(pegs, len(symbols), repeats, leading_zero):
-            return cls(pegs, symbols, repeats, leading_zero, **flags, secrets=None)
-        return cls(pegs, symbols, **flags, secrets=secrets)
 
     def __str__(self) -> str:
         size = f"{self.pegs}x{self.colors}" + ("" if self.repeats else " without repeats")
@@ -131,7 +110,7 @@ class Rules:
         """The number of codes that may be hidden. Each may also be played."""
         if self.secrets:
             return len(self.secrets)
-        return _code_count(self.pegs, self.colors, self.repeats, self.leading_zero)
+        return code_count(self.pegs, self.colors, self.repeats, self.leading_zero)
 
     @cached_property
     def probe_count(self) -> int:
@@ -222,95 +201,20 @@ class Rules:
         return "".join("_" if color == HOLE else self.symbols[color] for color in code)
 
 
-_kept_rules = lru_cache(maxsize=16)(Rules)  # so that a loop of calls works out the replies only once
-
-
-class GameKeywords(TypedDict, total=False):
-    """The game options. One that is added here reaches Python, every command, the config and the study."""
-
-    pegs: Annotated[int | None, Keyword(f"1 to {MAX_PEGS}. Default: 4.", "N")]
-    colors: Annotated[
-        int | str | list[str] | None, Keyword(f"2 to {MAX_COLORS}, or names such as red,blue,green. Default: 6.", "N")
-    ]
-    symbols: Annotated[str | None, Keyword("The colours in order, such as RGBYOP. Default: 1-9, then A-Z.", "TEXT")]
-    no_repeats: Annotated[bool | None, Keyword("No code repeats a colour.", opposite="repeats")]
-    no_leading_zero: Annotated[bool | None, Keyword("No code starts with 0.", opposite="leading_zero")]
-    secrets: Annotated[
-        str | os.PathLike[str] | Collection[str] | None,
-        Keyword("Only these codes exist: a file, one per line.", "FILE"),
-    ]
-    free_probes: Annotated[
-        bool | None, Keyword("The limits above apply only to the secret, not to probes.", opposite="no_free_probes")
-    ]
-    blacks_only: Annotated[bool | None, Keyword("A reply tells only the blacks.", opposite="whites")]
-    game: Annotated[str | None, Keyword("bulls-and-cows or super.", "NAME")]
-
-
-def make_rules(*ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> Rules:
-    """The rules that the game options describe. What they leave open comes from `game`, the list, or 4x6.
-
-    `ordered` has those that are given by position, such as the pegs and then the colours.
-    """
-    by_position: dict[str, Any] = dict(zip(("pegs", "colors", "symbols", "no_repeats", "game"), ordered, strict=False))
-    if len(by_position) < len(ordered) or not by_position.keys().isdisjoint(keywords):
-        raise BadInput("Give each setting once, and any after pegs and colors by its keyword.")
-    given = checked({**by_position, **keywords}, GameKeywords)
-    game, (colors, symbols, names) = given.get("game"), _colors_given(given.get("colors"), given.get("symbols"))
-    if game is not None and game.lower() not in GAMES:
-        raise BadInput(f"There is no game {game!r}. Choose from: {', '.join(GAMES)}.")
-    base = _kept_rules() if game is None else GAMES[game.lower()]
-    listing = Listing(given["secrets"]) if "secrets" in given else None
-    usual = listing if listing and game is None else base
-    if colors is not None:
-        check_count(setting("colors"), colors, 2, MAX_COLORS)
-    if symbols is None:
-        symbols = usual.symbols if colors in (None, len(usual.symbols)) else SYMBOLS[:colors]
-    rules = (partial(Rules.of_list, listing) if listing else _kept_rules)(
-        given.get("pegs", usual.pegs),
-        symbols,
-        repeats=not given.get("no_repeats", not base.repeats),
-        leading_zero=not given.get("no_leading_zero"),
-        free_probes=bool(given.get("free_probes")),
-        blacks_only=bool(given.get("blacks_only")),
-    )
-    if colors not in (None, rules.colors):
-        raise BadInput(f"The symbols {symbols} are {rules.colors} colours, not {colors}. Give only one of the two.")
-    return replace(rules, color_names=names) if names else rules
-
-
-def _colors_given(colors: Any, symbols: str | None) -> tuple[int | None, str | None, tuple[str, ...]]:
-    """The number of colours, their symbols and their names, as far as these two options give them."""
-    if not isinstance(colors, str | list | tuple):
-        return colors, symbols, ()
-    text = colors if isinstance(colors, str) else ",".join(map(str, colors))
-    if re.fullmatch(r" *[+-]?[0-9]{1,18} *", text):  # a command line gives even a number as text
-        return int(text), symbols, ()
-    named = named_colors(text)
-    return len(named), symbols or "".join(named), tuple(named.values())
-
-
 def check_count(name: str, value: int, least: int, most: int) -> None:
     """Refuses a setting that is not a whole number in the range."""
     if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= most:
         raise BadInput(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
 
 
-def _check_own_size(listing: Listing, pegs: int, symbols: str) -> None:
-    """Blames the list, not an option, for pegs or symbols that come from it and are out of range."""
-    if pegs == listing.pegs:
-        check_count(f"In {listing.name}, a code's length", pegs, 1, MAX_PEGS)
-    if symbols == listing.symbols:
-        if len(symbols) == 1:
-            raise BadInput(f"{listing.name} has only the symbol {symbols}. Give all with {setting('symbols')}.")
-        check_count(f"In {listing.name}, the number of symbols", len(symbols), 2, MAX_COLORS)
-
-
-def _code_count(pegs: int, colors: int, repeats: bool, leading_zero: bool) -> int:
+def code_count(pegs: int, colors: int, repeats: bool, leading_zero: bool) -> int:
+    """The number of codes within these limits."""
     count = colors**pegs if repeats else math.perm(colors, pegs)
     return count if leading_zero else count - count // colors
 
 
-def _checked_symbols(symbols: str) -> str:
+def checked_symbols(symbols: str) -> str:
+    """The symbols in capitals, if they can stand for colours."""
     if not (isinstance(symbols, str) and symbols.isascii() and symbols.isalnum()):
         raise BadInput(f"Symbols must be ASCII letters and digits, such as RGBYOP, not {symbols!r}.")
     symbols = symbols.upper()
@@ -319,6 +223,3 @@ def _checked_symbols(symbols: str) -> str:
             raise BadInput(f"The symbol {symbol} is given twice in {symbols}. Give each once, in either case.")
     check_count("The number of symbols", len(symbols), 2, MAX_COLORS)
     return symbols
-
-
-GAMES = {"bulls-and-cows": Rules(4, "0123456789", repeats=False), "super": Rules(5, SYMBOLS[:8])}

@@ -1,18 +1,18 @@
 """The essentially different first probes and their parts. Unless the secrets are listed, a formula counts those."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from math import comb, fsum, log2
-from typing import NamedTuple, Unpack
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.errors import BadInput
 from knuthstudy.rules.costs import COSTS, cost_of
-from knuthstudy.rules.game import Code, GameKeywords, Reply, Rules, make_rules
+from knuthstudy.rules.game import Code, Reply, Rules
 from knuthstudy.rules.scoring import all_secrets, numbered, replies_to
 from knuthstudy.rules.strategy import EXACT, Strategy
 from knuthstudy.wording import setting
@@ -53,15 +53,6 @@ class Opening:
     def cost(self, strategy: str) -> int:
         """What a built-in one-step strategy makes least."""
         return COSTS[strategy].of_parts(list(self.parts.values()))
-
-
-def openings(*ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> list[Opening]:
-    """The essentially different first probes, in code order. Any other cuts the secrets as a lower one here does."""
-    rules = make_rules(*ordered, **keywords)
-    return [
-        replace(opening, parts={rules.shown(reply): size for reply, size in opening.parts.items()})
-        for opening in openings_of(rules)
-    ]
 
 
 def openings_of(rules: Rules) -> list[Opening]:

@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from knuthstudy.rules.codes import pack_all
 from knuthstudy.rules.game import Rules
-from knuthstudy.rules.packing import pack_all
 
 Colors = NDArray[np.uint8]  # one row per position: the codes 11, 12, 21 are [[0, 0, 1], [0, 1, 0]]
 Counts = NDArray[np.uint8]

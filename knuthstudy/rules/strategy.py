@@ -1,15 +1,11 @@
 """A strategy and its settings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, TypedDict, Unpack
+from dataclasses import dataclass, field
+from typing import Any
 
 from knuthstudy.errors import BadInput
-from knuthstudy.keywords import Keyword, check_suited, check_type, checked
-from knuthstudy.rules.game import Rules, check_count
-from knuthstudy.rules.reading import read_code
-from knuthstudy.wording import setting
-lazy from knuthstudy.rules.user_prices import tabulated
+from knuthstudy.keywords import check_type
 
 PRICED = ("knuth", "most-parts", "expected-size", "entropy")
 ONE_STEP = (*PRICED, "simple")
@@ -72,83 +68,16 @@ class Strategy:
 IMPORTED = Strategy("imported")
 
 
-class StrategyKeywords(TypedDict, total=False):
-    """The strategy options. One that is added here reaches Python, every command, the config and the study."""
-
-    strategy: Annotated[str | Cost | None, Keyword(f"{', '.join(STRATEGIES)}. Default: knuth.", "NAME")]
-    first: Annotated[
-        str | int | list[int | str] | None, Keyword("The first probe. Default: the strategy's choice.", "CODE")
-    ]
-    pool_only: Annotated[bool | None, Keyword("Play only codes that could be the secret.", opposite="any_probe")]
-    max_guesses: Annotated[
-        int | None, Keyword("Always win within K guesses (optimal, least-worst, lookahead).", "K", strategies=EXACT)
-    ]
-    width: Annotated[
-        int | None,
-        Keyword(f"Probes that lookahead tries at a node. Default: {DEFAULT_WIDTH}.", "W", strategies=("lookahead",)),
-    ]
-    ties: Annotated[
-        str | None,
-        Keyword("Breaks ties: member, lowest, random or a second strategy. Default: member.", "RULE", "", PRICED),
-    ]
-    seed: Annotated[int | None, Keyword("Picks the order of random ties. Default: 0.", "N", strategies=PRICED)]
-
-
-def make_strategy(rules: Rules, **keywords: Unpack[StrategyKeywords]) -> Strategy:
-    """The strategy that the strategy options describe, checked against the rules."""
-    given = checked(keywords, StrategyKeywords)
-    chosen = given.pop("strategy", "knuth")
-    if not isinstance(chosen, Cost):
-        return with_settings(Strategy(strategy_named(chosen)), rules, given)
-    digest, table = tabulated(chosen.name, chosen.prices, summed := bool(chosen.summed), rules)
-    return with_settings(Strategy(chosen.name, cost=Prices(digest, summed, table)), rules, given)
-
-
-def with_settings(strategy: Strategy, rules: Rules, settings: dict[str, Any]) -> Strategy:
-    """A bare strategy with the other strategy options, checked."""
-    given = checked(settings, StrategyKeywords)
-    check_suited(
-        {key for key in given if not (strategy.cost and key in ("ties", "seed"))}, StrategyKeywords, strategy.name
-    )
-    if strategy.name == "lookahead":
-        given.setdefault("width", DEFAULT_WIDTH)
-    given["ties"] = _ties_named(given.get("ties", "member"), strategy.name)
-    if given["ties"] == "random":
-        given.setdefault("seed", 0)
-    elif "seed" in given:
-        raise BadInput(f"{setting('seed')} only orders random ties. Add {setting('ties', 'random')}.")
-    for key, least, most in (("max_guesses", 1, MAX_GUESSES), ("width", 1, MAX_WIDTH), ("seed", 0, MAX_SEED)):
-        if key in given:
-            check_count(setting(key), given[key], least, most)
-            given[key] = int(given[key])
-    if "first" in given:
-        given["first"] = rules.text(read_code(given["first"], rules))
-    return replace(strategy, pool_only=bool(given.pop("pool_only", False)), **given)
-
-
-def strategy_named(text: str) -> str:
-    """The name of the strategy that the text spells, in either case and with `-` or `_`."""
-    if (name := _respelled(text)) not in STRATEGIES:
-        raise BadInput(f"There is no strategy {text!r}. Choose from: {', '.join(STRATEGIES)}.")
-    return name
-
-
 def check_cost_name(name: str) -> None:
     """Refuses a name that could not be shown, or would pass for a built-in strategy's or, in CSV, for a formula."""
     if not (isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= MAX_NAME):
         raise BadInput(f"A Cost's name must be 1 to {MAX_NAME} printable characters, not {name!r:.80}.")
     if name.lstrip()[0] in "=+-@":
         raise BadInput(f"A spreadsheet would take the name {name!r} for a formula. Start a Cost's name with a letter.")
-    if _respelled(name) in (*STRATEGIES, IMPORTED.name):
+    if respelled(name) in (*STRATEGIES, IMPORTED.name):
         raise BadInput(f"{name!r} is the name of a built-in strategy. Give the Cost another.")
 
 
-def _ties_named(text: str, strategy: str) -> str:
-    """The rule that the text spells. The strategy's own cost breaks no tie, and nor does that of `simple`."""
-    if (name := _respelled(text)) not in TIES:
-        raise BadInput(f"There is no rule {text!r} for ties. Choose from: {', '.join(TIES)}.")
-    return "member" if name in (strategy, "simple") else name
-
-
-def _respelled(text: str) -> str:
+def respelled(text: str) -> str:
+    """A name in lower case, with hyphens."""
     return text.strip().lower().replace("_", "-")

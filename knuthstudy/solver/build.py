@@ -4,29 +4,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from knuthstudy.kernels.version import SEARCH_VERSION
-from knuthstudy.keywords import grouped
+from knuthstudy.files import PathLike, check_writable
+from knuthstudy.kernels.jit.version import SEARCH_VERSION
 from knuthstudy.memory import require_memory
-from knuthstudy.rules.game import GameKeywords, Rules, make_rules
-from knuthstudy.rules.strategy import EXACT, Strategy, StrategyKeywords, make_strategy
-from knuthstudy.solver.backends import thread_count, workers_for
-from knuthstudy.solver.checkpoint import Checkpoint, checkpoint_beside
-from knuthstudy.solver.run import BuildRunKeywords, Run, make_run
-from knuthstudy.solver.splitting import LEAST_GRAIN, Subtrees, in_order
-from knuthstudy.solver.tasks import Job
-from knuthstudy.tree.atomic import PathLike, check_writable
+from knuthstudy.rules.game import Rules
+from knuthstudy.rules.strategy import EXACT, Strategy
+from knuthstudy.run import Run
+from knuthstudy.settings import BuildKeywords, settings_of
+from knuthstudy.solver.one_step import LEAST_GRAIN, OneStepAgenda, in_order
+from knuthstudy.solver.task import Job
 from knuthstudy.tree.tree import Origin, Tree
 from knuthstudy.wording import setting
-lazy from knuthstudy.solver.exact import build_exact
+from knuthstudy.workers.checkpoint import Checkpoint, checkpoint_beside
+from knuthstudy.workers.joblib import thread_count, workers_for
+lazy from knuthstudy.solver.exact.search import build_exact
 
 # Measured: writing takes a little to start with, more for each row of a batch, and then stays level.
 WRITER_BYTES, BATCH_BYTES_PER_CODE, MOST_BATCH_BYTES = 50_000_000, 400, 100_000_000
 TREE_BYTES_PER_CODE = 32
 SMALL_GAME = 4 * LEAST_GRAIN  # starting threads would take longer than they save
-
-
-class BuildKeywords(GameKeywords, StrategyKeywords, BuildRunKeywords):
-    """The options of `knuthstudy build`."""
 
 
 def build(*size: int, **keywords: Unpack[BuildKeywords]) -> Tree:
@@ -36,14 +32,6 @@ def build(*size: int, **keywords: Unpack[BuildKeywords]) -> Tree:
     No config is read, and no file is written.
     """
     return build_tree(*settings_of(*size, **keywords))
-
-
-def settings_of(*size: int, **keywords: Unpack[BuildKeywords]) -> tuple[Rules, Strategy, Run]:
-    """What the keywords of a build describe."""
-    game, settings, run = grouped(keywords, GameKeywords, StrategyKeywords, BuildRunKeywords)
-    rules = make_rules(*size, **game)
-    strategy = make_strategy(rules, **settings)
-    return rules, strategy, make_run(strategy.name, **run)
 
 
 def build_file(rules: Rules, strategy: Strategy, path: PathLike, run: Run) -> Tree:
@@ -67,7 +55,7 @@ def build_tree(
     if strategy.name in EXACT:
         return build_exact(rules, strategy, run, checkpoint, out)
     with workers_for(run) as workers:
-        results = Subtrees(Job(rules, strategy, run.shortcuts), workers, checkpoint).grow()
+        results = OneStepAgenda(Job(rules, strategy, run.shortcuts), workers, checkpoint).grow()
     pieces = list(in_order(results, rules.pegs))
     effort = {
         "probes_evaluated": sum(result.effort.evaluated for result in results.values()),

@@ -19,19 +19,20 @@ import psutil
 from knuthstudy.errors import BadInput
 from knuthstudy.kernels.pools import pool_size
 from knuthstudy.memory import require_memory
+from knuthstudy.rules.codes import pack, unpack
 from knuthstudy.rules.game import Code, History, Rules, Turn
 from knuthstudy.rules.nodes import NODE, Nodes
-from knuthstudy.rules.packing import pack, unpack
-from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import EXACT, Strategy
-from knuthstudy.solver.backends import usable_cores, workers_for
-from knuthstudy.solver.build import BuildKeywords, settings_of, tree_memory
-from knuthstudy.solver.exact_tasks import ExactJob
-from knuthstudy.solver.run import Run
-from knuthstudy.solver.splitting import LEAST_GRAIN, memory_of_tasks
-from knuthstudy.solver.tasks import Job, Result, Task, opening_script, run_task, tables_of
-from knuthstudy.solver.workers import Workers
+from knuthstudy.run import Run
+from knuthstudy.settings import BuildKeywords, settings_of
+from knuthstudy.solver.build import tree_memory
+from knuthstudy.solver.exact.task import ExactJob
+from knuthstudy.solver.one_step import LEAST_GRAIN, memory_of_tasks
+from knuthstudy.solver.task import Job, Subtree, Task, opening_script, run_task, tables_of
+from knuthstudy.text.turns import read_code
 from knuthstudy.tree.tree import Tree
+from knuthstudy.workers.joblib import usable_cores, workers_for
+from knuthstudy.workers.scheduler import Workers
 
 SAMPLING_SECONDS, TASK_SECONDS, MOST_SAMPLES = 2.0, 0.3, 64
 MOST_COPIES = 4  # more would mostly time their own queue for Python
@@ -91,12 +92,12 @@ class _Copies:
 
     def __init__(self, task: Task, count: int) -> None:
         self._waiting = [task] * count
-        self.results: list[Result] = []
+        self.results: list[Subtree] = []
 
     def next_task(self) -> Task | None:
         return self._waiting.pop() if self._waiting else None
 
-    def accept(self, task: Task, result: Result) -> None:
+    def accept(self, task: Task, result: Subtree) -> None:
         self.results.append(result)
 
 
@@ -107,7 +108,7 @@ class _Sampler:
         self._job, self._workers, self._random = job, workers, random.Random(0)
         self._largest_searched, self._largest_whole = LARGEST_SEARCHED, 2 * LEAST_GRAIN
         self.steps: dict[History, _Step] = {}
-        self.subtrees: list[Result] = []
+        self.subtrees: list[Subtree] = []
         self.first = opening_script(job.rules, job.strategy, job.shortcuts)
         workers.call(self._warm_up)
 
@@ -144,7 +145,7 @@ class _Sampler:
             self._largest_searched = size // 2
         return _Step(None, self._workers.call(partial(self._parts, history, script)))
 
-    def _timed(self, task: Task) -> Result | None:
+    def _timed(self, task: Task) -> Subtree | None:
         deadline = time.monotonic() + TASK_SECONDS if task.size > 2 else None
         copies = _Copies(task, self._workers.count)
         self._workers.run(partial(run_task, self._job), copies, deadline)
@@ -169,7 +170,7 @@ class _Sampler:
         run_task(self._job, Task((Turn(code, rules.win),), 1, 1), self._workers.stop)
 
 
-def _file_figures(rules: Rules, subtrees: list[Result]) -> tuple[float, int]:
+def _file_figures(rules: Rules, subtrees: list[Subtree]) -> tuple[float, int]:
     """The seconds and the bytes of the whole file, from writing the sampled subtrees."""
     codes = sum(int(result.nodes["pool_size"][0]) for result in subtrees)
     copies = max(1, min(TIMED_ROWS, rules.secret_count) // codes)  # they would compress too well to give the size
@@ -187,7 +188,7 @@ def _file_figures(rules: Rules, subtrees: list[Result]) -> tuple[float, int]:
     return seconds * scale / copies, round(least + (size - least) * scale)
 
 
-def _joined(subtrees: list[Result]) -> list[Nodes]:
+def _joined(subtrees: list[Subtree]) -> list[Nodes]:
     """The subtrees under one root, each at the end of a chain of nodes for its history."""
     pieces: list[Nodes] = []
     sizes = [result.nodes["pool_size"][0] for result in subtrees]

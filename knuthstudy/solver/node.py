@@ -13,16 +13,16 @@ from knuthstudy.kernels.pools import MEMBER, Pool, pool_after, pool_size
 from knuthstudy.kernels.pricing import INFINITE, WHOLE, Share
 from knuthstudy.kernels.ranking import best_probes
 from knuthstudy.memory import require_memory
+from knuthstudy.rules.codes import pack, texts_of, unpack
 from knuthstudy.rules.game import Code, History, Reply, Rules
 from knuthstudy.rules.nodes import Nodes
 from knuthstudy.rules.openings import first_parts
-from knuthstudy.rules.packing import pack, texts_of, unpack
 from knuthstudy.rules.strategy import EXACT, Strategy
-from knuthstudy.solver.backends import thread_count
-from knuthstudy.solver.exact import choose_exact
-from knuthstudy.solver.run import Run, Watcher
-from knuthstudy.solver.tasks import PLAIN_GAME, TASK_BYTES_PER_CODE, Job, counter_for, tables_of
-from knuthstudy.solver.workers import Stop, Workers
+from knuthstudy.run import Run, Watcher
+from knuthstudy.solver.exact.search import choose_exact
+from knuthstudy.solver.task import PLAIN_GAME, TASK_BYTES_PER_CODE, Job, counter_for, tables_of
+from knuthstudy.workers.joblib import thread_count
+from knuthstudy.workers.scheduler import Stop, Workers
 
 THREAD_PAIRS = 2**37  # the pairs of a member and a probe that are worth a thread of their own
 SURVEY_ARRANGEMENTS = 100  # each share surveys the pool, which takes as long as scanning about this many of each bag

@@ -10,12 +10,11 @@ import msgspec
 import numpy as np
 
 from knuthstudy.errors import NoAnswer
-from knuthstudy.play.scores import score_all
-from knuthstudy.rules.game import Rules, make_rules
-from knuthstudy.rules.openings import openings
-from knuthstudy.rules.strategy import make_strategy
+from knuthstudy.play.scores import openings, score_all
+from knuthstudy.rules.game import Rules
+from knuthstudy.run import Run
+from knuthstudy.settings import make_rules, make_strategy
 from knuthstudy.solver.build import build_tree
-from knuthstudy.solver.run import Run
 from knuthstudy.tree.tree import Tree
 
 Value = int | str | list[int | str]

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from knuthstudy.errors import BadInput
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import EXACT, Strategy
+from knuthstudy.run import Run
 from knuthstudy.solver.estimate import estimate_build
-from knuthstudy.solver.run import Run
 from knuthstudy.study.plan import StudyPlan
 from knuthstudy.study.results import earlier_result
 from knuthstudy.wording import counted

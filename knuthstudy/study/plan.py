@@ -11,12 +11,12 @@ from textwrap import shorten
 from typing import Annotated, Any, NamedTuple, TypedDict
 
 from knuthstudy.errors import BadInput
+from knuthstudy.files import expanded
 from knuthstudy.keywords import Keyword, check_type, checked, grouped
-from knuthstudy.rules.game import GAMES, MAX_COLORS, MAX_PEGS, GameKeywords, Rules, check_count, make_rules
+from knuthstudy.rules.game import MAX_COLORS, MAX_PEGS, Rules, check_count
 from knuthstudy.rules.openings import openings_of
-from knuthstudy.rules.strategy import ONE_STEP, STRATEGIES, Cost, Strategy, StrategyKeywords, make_strategy
-from knuthstudy.solver.run import RunKeywords, make_run
-from knuthstudy.tree.atomic import expanded
+from knuthstudy.rules.strategy import ONE_STEP, STRATEGIES, Cost, Strategy
+from knuthstudy.settings import GAMES, GameKeywords, RunKeywords, StrategyKeywords, make_rules, make_run, make_strategy
 from knuthstudy.wording import setting
 
 Keywords = dict[str, Any]

@@ -13,14 +13,14 @@ from typing import NamedTuple
 import msgspec
 
 from knuthstudy.errors import BadInput, NoAnswer, NoTree
-from knuthstudy.kernels.version import SEARCH_VERSION
+from knuthstudy.files import write_text
+from knuthstudy.kernels.jit.version import SEARCH_VERSION
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
+from knuthstudy.run import Run
 from knuthstudy.solver.build import build_file
-from knuthstudy.solver.run import Run
 from knuthstudy.study.plan import Search
 from knuthstudy.study.table import TABLE_FILE, Row, frame_of, no_tree_row, settings_row, tree_row
-from knuthstudy.tree.atomic import write_text
 from knuthstudy.tree.file import default_path
 from knuthstudy.tree.table import POLARS_ERRORS
 from knuthstudy.tree.tree import Tree, load

@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from knuthstudy.errors import BadInput
+from knuthstudy.files import check_not_input, expanded, replacing
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.tree.atomic import check_not_input, expanded, replacing
 from knuthstudy.tree.sql import Tables, flattened
 from knuthstudy.tree.table import POLARS_ERRORS, SCHEMA
 from knuthstudy.tree.tree import Tree, settings_stats

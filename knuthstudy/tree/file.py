@@ -16,10 +16,10 @@ import polars as pl
 lazy import nanoarrow
 
 from knuthstudy.errors import BadInput, NoAnswer
-from knuthstudy.rules.entries import RulesEntry, StrategyEntry, rules_entry, rules_from, strategy_entry, strategy_from
+from knuthstudy.files import PathLike, expanded, replacing
 from knuthstudy.rules.game import SYMBOLS, Reply, Rules
 from knuthstudy.rules.strategy import MAX_GUESSES, Strategy
-from knuthstudy.tree.atomic import PathLike, expanded, replacing
+from knuthstudy.tree.header import RulesEntry, StrategyEntry, rules_entry, rules_from, strategy_entry, strategy_from
 from knuthstudy.tree.table import (
     BASIC_COLUMNS,
     BATCH_ROWS,

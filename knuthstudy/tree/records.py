@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from knuthstudy.rules.codes import pack_all, unpack, unpack_all
 from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.rules.nodes import NODE, Nodes
-from knuthstudy.rules.packing import pack_all, unpack, unpack_all
 from knuthstudy.rules.scoring import Colors, Counts, numbered
 from knuthstudy.rules.strategy import MAX_GUESSES
 from knuthstudy.tree.paths import RowNumbers, open_rows, parent_rows, path_texts, subtree_figures

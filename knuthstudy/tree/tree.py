@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from knuthstudy.errors import BadInput, NoAnswer
+from knuthstudy.files import PathLike
 from knuthstudy.keywords import check_type
 from knuthstudy.rules.game import History, Reply, Rules, check_count
-from knuthstudy.rules.reading import read_code, read_reply, read_secret
 from knuthstudy.rules.replies import reply_to
 from knuthstudy.rules.strategy import MAX_GUESSES, Strategy
+from knuthstudy.text.turns import read_code, read_reply, read_secret
 from knuthstudy.tree import sql
-from knuthstudy.tree.atomic import PathLike
 from knuthstudy.tree.file import FileTable, Origin, incomplete, write_table
 from knuthstudy.tree.summary import summary_html
 from knuthstudy.tree.table import (

@@ -11,10 +11,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from sources import ROOT, SOURCES, Game, confirmations, figure_of
 
 from knuthstudy.errors import BadInput, NoAnswer
+from knuthstudy.files import write_text
 from knuthstudy.study.grid import IS_CLASSIC, grid
 from knuthstudy.study.results import rows_in
 from knuthstudy.study.table import frame_of, read_csv, write_csv
-from knuthstudy.tree.atomic import write_text
 
 TABLE, PAGE, KEPT = ROOT / "docs/results/table.csv", ROOT / "docs/results.md", "outputs/reference/"
 MARKS = dict(zip(SOURCES, ascii_lowercase, strict=False))

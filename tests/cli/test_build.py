@@ -8,7 +8,7 @@ import pytest
 import knuthstudy
 from knuthstudy.cli import progress
 from knuthstudy.cli.summary import print_summary
-from knuthstudy.solver.run import Run
+from knuthstudy.run import Run
 
 
 def test_build_writes_the_default_file_and_stats_repeats_its_summary(cli):

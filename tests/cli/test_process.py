@@ -24,7 +24,8 @@ def test_without_standard_error_no_note_lands_in_standard_output(command, redire
 
 @pytest.mark.parametrize("dev_mode", ["", "1"])
 def test_an_unexpected_error_exits_with_2_and_shows_a_traceback_only_on_request(command, dev_mode):
-    broken = "from knuthstudy.cli import app, scoring; scoring.read_code = lambda *_: 1 / 0; app.main()"
+    broken = "from knuthstudy.cli import app; from knuthstudy.cli.commands import score\n"
+    broken += "score.read_code = lambda *_: 1 / 0; app.main()"
     environment = os.environ | {"PYTHONDEVMODE": dev_mode}
     line = [sys.executable, "-c", broken, "score", "1122", "1122"]
     done = subprocess.run(line, env=environment, capture_output=True, text=True)

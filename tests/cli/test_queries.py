@@ -60,7 +60,7 @@ def test_csv_and_json_hold_every_row_across_batches(cli, knuth_tree, monkeypatch
 
 
 def test_a_long_table_says_that_it_was_cut(cli, monkeypatch):
-    monkeypatch.setattr("knuthstudy.cli.sql.TABLE_ROWS", 10)
+    monkeypatch.setattr("knuthstudy.cli.commands.sql.TABLE_ROWS", 10)
     _, out, err = cli("sql 'SELECT * FROM tree'")
     assert len(out.splitlines()) == 11 and "first 10 rows" in err
 

@@ -26,7 +26,7 @@ def test_games_have_the_reference_digest(naive_tree, row):
 
 
 def test_games_follow_the_order_of_the_symbols_across_batches(naive_tree, monkeypatch):
-    monkeypatch.setattr("knuthstudy.formats.exporting.LINES_AT_ONCE", 5)
+    monkeypatch.setattr("knuthstudy.formats.writers.LINES_AT_ONCE", 5)
     tree = naive_tree(3, "RGBYO", False)
     assert text_of(tree, "games").splitlines() == tree.games()["probes"].list.join(" ").to_list()
 

@@ -170,7 +170,7 @@ def test_labels_that_would_multiply_are_never_expanded():
 
 
 def test_a_short_text_for_a_huge_game_is_refused_at_once(monkeypatch):
-    monkeypatch.setattr("knuthstudy.formats.importing.BYTES_PER_CODE", 2**20)
+    monkeypatch.setattr("knuthstudy.formats.readers.BYTES_PER_CODE", 2**20)
     with pytest.raises(BadInput, match="B of memory"):
         import_text(f"{2**28}(1111111)", "knuth", 7, 16)
     with pytest.raises(BadInput, match="GB of memory"):
@@ -205,7 +205,7 @@ def test_fuzzed_text_gives_a_verified_tree_or_names_a_line(naive_tree, format):
 
 @pytest.mark.parametrize("format", ["knuth", "games", "json"])
 def test_the_text_and_the_pools_may_be_cut_anywhere(naive_tree, monkeypatch, format):
-    monkeypatch.setattr("knuthstudy.formats.importing.BLOCK_BYTES", 101)
+    monkeypatch.setattr("knuthstudy.formats.readers.BLOCK_BYTES", 101)
     monkeypatch.setattr("knuthstudy.formats.dictation.MEMBERS_AT_ONCE", 5)
     tree = naive_tree(3, "1234")
     text = text_of(tree, format).replace("\n", "\r\n")

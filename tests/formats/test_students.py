@@ -256,7 +256,7 @@ def test_other_columns_are_named(line, message):
 
 @pytest.mark.parametrize(("first", "form"), [(0, "{},{}"), (1, "{}. {}")])
 def test_row_numbers_and_a_summary_are_skipped_even_where_they_spell_codes(monkeypatch, first, form):
-    monkeypatch.setattr("knuthstudy.formats.importing.BLOCK_BYTES", 150)
+    monkeypatch.setattr("knuthstudy.formats.readers.BLOCK_BYTES", 150)
     games = solve(symbols="0123", pegs=2).values()
     text = "\n".join(form.format(number, joined(turns, "{}={},{}")) for number, turns in enumerate(games, first))
     tree = import_text(f"{text}\n\nTotal guesses: 33\nAverage: 2.1\n", "games", pegs=2, symbols="0123")
@@ -272,7 +272,7 @@ def test_whites_below_zero_are_a_wrong_scorer():
 
 
 def test_replies_and_counts_are_checked_in_every_block(monkeypatch):
-    monkeypatch.setattr("knuthstudy.formats.importing.BLOCK_BYTES", 150)
+    monkeypatch.setattr("knuthstudy.formats.readers.BLOCK_BYTES", 150)
     text = printed(solve(), "all three")
     assert imported(text).total_guesses == sum(map(len, solve().values()))
     assert refusal(text[:-2] + "9").startswith("line 64: the count is 9")

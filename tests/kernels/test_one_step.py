@@ -21,7 +21,7 @@ def names(row):
 @pytest.fixture(autouse=True)
 def scan_small_games_too(monkeypatch):
     """Leaves the plain counter to `no_shortcuts`."""
-    monkeypatch.setattr("knuthstudy.solver.tasks.PLAIN_GAME", 0)
+    monkeypatch.setattr("knuthstudy.solver.task.PLAIN_GAME", 0)
 
 
 def reference_trees():
@@ -155,5 +155,5 @@ def test_a_cost_gives_the_naive_tree():
 @pytest.mark.parametrize(("pegs", "colors"), [(1, 9), (4, 6), (5, 8), (7, 3), (3, 20)])
 def test_the_formula_for_large_games_finds_the_searched_first_probe(strategy, pegs, colors, monkeypatch):
     searched = knuthstudy.build(pegs, colors, strategy=strategy).frame
-    monkeypatch.setattr("knuthstudy.solver.tasks.SEARCHED_ROOT", 0)
+    monkeypatch.setattr("knuthstudy.solver.task.SEARCHED_ROOT", 0)
     assert knuthstudy.build(pegs, colors, strategy=strategy).frame.equals(searched)

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 import knuthstudy
 from knuthstudy import BadInput, NoCodeFits, next_probe
-from knuthstudy.rules.game import make_rules
-from knuthstudy.rules.reading import read_played
 from knuthstudy.rules.strategy import ONE_STEP, Strategy
-from knuthstudy.solver.run import Run, Watcher
+from knuthstudy.run import Run, Watcher
+from knuthstudy.settings import make_rules
+from knuthstudy.text.turns import read_played
 
 DIGITS, EULER = "0123456789", "90342=2 70794=0 39458=2 34109=1 51545=2 12531=1"  # Project Euler's problem 185
 
@@ -73,7 +73,7 @@ def test_advice_and_mends_equal_the_naive_ones(game, strategy, pool_only):
     if pool:
         advice = assistant.advise()
         assert advice.probe == naive.choose(pool, codes, strategy, pool_only)
-        with mock.patch("knuthstudy.solver.tasks.PLAIN_GAME", 0):  # by the scan
+        with mock.patch("knuthstudy.solver.task.PLAIN_GAME", 0):  # by the scan
             assert next_probe(turns, **options) == advice
         assert advice.largest_part == max(map(len, naive.parts(pool, advice.probe).values()))
         assert (advice.pool_size, advice.in_pool) == (len(pool), advice.probe in pool)

@@ -93,7 +93,7 @@ def test_one_step_rankings_are_the_naive_ones(game, strategy, ties, pool_only, t
     ]
     for row in advice.ranking[:5]:
         check_figures(row, game)
-    with mock.patch("knuthstudy.solver.tasks.PLAIN_GAME", 0):  # by the scan
+    with mock.patch("knuthstudy.solver.task.PLAIN_GAME", 0):  # by the scan
         assert next_probe(game.turns, **options) == advice
 
 
@@ -164,14 +164,14 @@ def test_a_given_first_probe_heads_the_ranking():
 def test_a_pool_too_deep_for_one_attempt_has_the_same_totals(monkeypatch):
     options = {"pegs": 3, "colors": 5, "strategy": "optimal", "top": 6}
     whole = next_probe("112=1,0", **options)
-    monkeypatch.setattr("knuthstudy.kernels.exact.search.level_count", lambda _: 4)
+    monkeypatch.setattr("knuthstudy.kernels.exact.state.level_count", lambda _: 4)
     assert next_probe("112=1,0", **options) == whole
 
 
 def test_a_time_limit_leaves_no_total_that_is_not_proven(monkeypatch):
     assistant = knuthstudy.assist("1122=B", strategy="optimal", time_limit=1000)
     probe, clock = assistant.advise().probe, count(0, 400)
-    monkeypatch.setattr("knuthstudy.solver.totals.Workers.seconds", property(lambda _: next(clock)))
+    monkeypatch.setattr("knuthstudy.solver.exact.probe_totals.Workers.seconds", property(lambda _: next(clock)))
     rows = assistant.top(3)
     assert (rows[0].probe, [row.total for row in rows]) == (probe, [None] * 3)
 

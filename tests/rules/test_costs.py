@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 
 from knuthstudy import BadInput, Cost
+from knuthstudy.rules.codes import pack_all
 from knuthstudy.rules.costs import cost_of, seed_key, seeded_code, seeded_place
-from knuthstudy.rules.entries import strategy_entry, strategy_from
 from knuthstudy.rules.game import Rules
-from knuthstudy.rules.packing import pack_all
 from knuthstudy.rules.scoring import all_secrets
-from knuthstudy.rules.strategy import Strategy, make_strategy
+from knuthstudy.rules.strategy import Strategy
+from knuthstudy.settings import make_strategy
+from knuthstudy.tree.header import strategy_entry, strategy_from
 
 
 def strategy_of(prices, summed=True, **settings):

@@ -4,11 +4,11 @@ import naive
 import pytest
 
 import knuthstudy
-from knuthstudy.rules.game import make_rules
 from knuthstudy.rules.openings import cheapest
-from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.replies import possible_replies
 from knuthstudy.rules.strategy import ONE_STEP, Strategy
+from knuthstudy.settings import make_rules
+from knuthstudy.text.turns import read_code
 
 
 def test_the_five_openings_of_4x6():

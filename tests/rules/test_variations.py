@@ -8,11 +8,12 @@ import naive
 import numpy as np
 import pytest
 
-from knuthstudy.rules.entries import rules_entry, rules_from
-from knuthstudy.rules.game import Rules, make_rules
+from knuthstudy.rules.game import Rules
 from knuthstudy.rules.openings import first_by_formula, first_parts, openings_of
 from knuthstudy.rules.scoring import all_probes, all_secrets, are_probes, are_secrets, numbered, replies_to
-from knuthstudy.rules.strategy import ONE_STEP, PRICED, Cost, make_strategy
+from knuthstudy.rules.strategy import ONE_STEP, PRICED, Cost
+from knuthstudy.settings import make_rules, make_strategy
+from knuthstudy.tree.header import rules_entry, rules_from
 
 LISTS = [
     None,

@@ -8,9 +8,11 @@ import pytest
 import knuthstudy
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.solver import estimate, splitting, tasks
+from knuthstudy.run import Run, Watcher
+from knuthstudy.solver import estimate
+from knuthstudy.solver import one_step as splitting
+from knuthstudy.solver import task as tasks
 from knuthstudy.solver.build import build_tree
-from knuthstudy.solver.run import Run, Watcher
 
 CUBES = knuthstudy.Cost("cubes", lambda sizes: sizes**3)
 

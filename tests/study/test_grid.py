@@ -2,8 +2,8 @@ import naive
 import pytest
 
 import knuthstudy
-from knuthstudy.rules.game import make_rules
 from knuthstudy.rules.strategy import Strategy
+from knuthstudy.settings import make_rules
 from knuthstudy.study.grid import Range, grid
 from knuthstudy.study.table import frame_of, no_tree_row, settings_row
 

@@ -137,7 +137,7 @@ def test_a_mistake_in_the_config_is_refused_before_any_work(cli, table, message)
 
 
 def test_the_report_needs_its_extra_and_the_table_does_not(cli, monkeypatch):
-    monkeypatch.setattr("knuthstudy.study.running.find_spec", lambda name: None)
+    monkeypatch.setattr("knuthstudy.study.study.find_spec", lambda name: None)
     assert 'pip install ".[report]"' in study(cli, 'games = "2x2"', "").refusal
     assert study(cli, 'games = "2x2"', "--no-report --out elsewhere").status == 0
     assert sorted(path.name for path in Path("elsewhere").iterdir()) == [

@@ -17,10 +17,10 @@ import pytest
 
 import knuthstudy
 from knuthstudy import BadInput
+from knuthstudy.files import check_writable, replacing
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.nodes import NODE
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.tree.atomic import check_writable, replacing
 from knuthstudy.tree.file import Origin, default_path
 from knuthstudy.tree.table import BATCH_ROWS
 from knuthstudy.tree.tree import Tree
@@ -243,7 +243,7 @@ def test_an_interrupted_write_leaves_the_earlier_file(saved):
 
 
 def test_the_next_write_removes_the_draft_of_a_killed_one_but_not_of_a_live_one(saved):
-    program = f"import os, knuthstudy.tree.atomic as a\nwith a.replacing({str(saved)!r}): os._exit(0)"
+    program = f"import os, knuthstudy.files as a\nwith a.replacing({str(saved)!r}): os._exit(0)"
     subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)
     assert len(list(saved.parent.iterdir())) == 2
     with replacing(saved) as draft:

@@ -9,8 +9,8 @@ import pyarrow.parquet
 import pytest
 
 from knuthstudy import Cost, NoAnswer, build, load
-from knuthstudy.rules.game import make_rules
-from knuthstudy.rules.strategy import Strategy, make_strategy
+from knuthstudy.rules.strategy import Strategy
+from knuthstudy.settings import make_rules, make_strategy
 from knuthstudy.tree import tree as tree_module
 from knuthstudy.tree.file import default_path
 from knuthstudy.tree.verify import verify

@@ -10,11 +10,11 @@ import pytest
 
 import knuthstudy
 from knuthstudy import BadInput
-from knuthstudy.rules.entries import rules_entry, strategy_entry
 from knuthstudy.rules.game import Reply, Rules
-from knuthstudy.rules.reading import read_code
 from knuthstudy.rules.strategy import Strategy
+from knuthstudy.text.turns import read_code
 from knuthstudy.tree import records
+from knuthstudy.tree.header import rules_entry, strategy_entry
 from knuthstudy.tree.tree import Origin, Tree
 
 GAMES = [(1, "12"), (3, "RGBY"), (3, "04213", False), (2, "123456789ABC"), (6, "12"), (3, "1234", True, "simple")]

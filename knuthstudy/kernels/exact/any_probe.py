@@ -9,15 +9,25 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import first_bits, is_raised, lowest_bit, signed, unsigned, without_lowest
-from knuthstudy.kernels.compiling import implements, inlined, kernel
 from knuthstudy.kernels.exact.parts import fill_columns, replies_in_word
 from knuthstudy.kernels.exact.queue import Queue, has_lower_image, key_for, make_queues, pop, push
-from knuthstudy.kernels.exact.search import (
+from knuthstudy.kernels.exact.sizes import (
+    VALUES_PER_PASS,
+    BlockSizes,
+    bound_lanes,
+    count_merits,
+    count_sizes,
+    count_values,
+    likely_total,
+    lowest_of,
+    make_block_sizes,
+    under,
+)
+from knuthstudy.kernels.exact.state import (
     NO_PROBE,
     Frame,
     Indexes,
-    Search,
+    SearchState,
     best_merit,
     extend_key,
     find_interchangeable,
@@ -25,19 +35,21 @@ from knuthstudy.kernels.exact.search import (
     next_probe,
     pool_at,
 )
-from knuthstudy.kernels.exact.sizes import (
-    SEVEN,
-    BlockSizes,
-    bound_lanes,
-    count_merits,
-    count_seven,
-    count_sizes,
-    likely_total,
-    lowest_of,
-    make_block_sizes,
-    under,
+from knuthstudy.kernels.jit.bits import first_bits, is_raised, lowest_bit, signed, unsigned, without_lowest
+from knuthstudy.kernels.jit.compiling import implements, inlined, kernel
+from knuthstudy.kernels.jit.lanes import (
+    BYTE_MAX,
+    LANES,
+    Lanes,
+    Mask,
+    aligned,
+    greatest,
+    least,
+    load,
+    store,
+    widen,
+    zeros,
 )
-from knuthstudy.kernels.lanes import BYTE_MAX, LANES, Lanes, Mask, aligned, greatest, least, load, store, widen, zeros
 from knuthstudy.kernels.pools import Pool, differing_pegs, probes_by_bag
 from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
 
@@ -100,7 +112,7 @@ def make_any_probe(tables: Tables, replies: ReplyTable) -> AnyProbe:
         make_queues(tables, size, tables.probe_count + replies.blocks),
         rows=np.empty(size, np.int32),
         weights=np.empty(BYTE_MAX, np.uint8),
-        ways=np.zeros(SEVEN + tables.pegs + 1, np.uint8),
+        ways=np.zeros(VALUES_PER_PASS + tables.pegs + 1, np.uint8),
         bag_merits=aligned(replies.bag_blocks),
     )
 
@@ -138,7 +150,7 @@ def _set_ways(ways: Bytes, tables: Tables, members: Pool, pool: Indexes) -> None
     for index in pool:
         differences |= members[unsigned(index)]["code"] ^ members[unsigned(pool[0])]["code"]
     for hits in range(pegs + 1):
-        ways[SEVEN + hits] = min(hits, differing_pegs(differences), pegs - 1 + tables.blacks_only) + 1
+        ways[VALUES_PER_PASS + hits] = min(hits, differing_pegs(differences), pegs - 1 + tables.blacks_only) + 1
 
 
 @inlined
@@ -153,7 +165,7 @@ def _list_bags(source: AnyProbe, pool: Indexes) -> int:
 
 
 @implements(best_merit, AnyProbe, inline=True)
-def _best_merit(source: AnyProbe, tables: Tables, search: Search, level: int, enough: int) -> int:
+def _best_merit(source: AnyProbe, tables: Tables, search: SearchState, level: int, enough: int) -> int:
     """Counts only the probes of those bags that could have the highest merit not yet ruled out."""
     pool, merit = pool_at(search, level), search.frames[level]["merit"]
     if len(pool) > BYTE_MAX:
@@ -183,18 +195,18 @@ def _best_merit(source: AnyProbe, tables: Tables, search: Search, level: int, en
 
 
 @inlined
-def _bound_bags(source: AnyProbe, tables: Tables, search: Search, pool: Indexes) -> Lanes:
+def _bound_bags(source: AnyProbe, tables: Tables, search: SearchState, pool: Indexes) -> Lanes:
     """Puts a bound on the merits of each bag's probes in `bag_merits`, and returns the greatest in each lane."""
     _set_ways(source.ways, tables, search.members, pool)
     rows, bag_blocks, highest = source.rows[: _list_bags(source, pool)], source.replies.bag_blocks, zeros()
     for block in range(bag_blocks):
         merits = zeros()
-        for first in range(tables.pegs + 1 - SEVEN, -SEVEN, -SEVEN):
-            a, b, c, d, e, f, g = count_seven(source.replies.hits, rows, source.weights, bag_blocks, block, first)
-            ways = source.ways[unsigned(SEVEN + first) :]
+        for first in range(tables.pegs + 1 - VALUES_PER_PASS, -VALUES_PER_PASS, -VALUES_PER_PASS):
+            a, b, c, d, e, f, g = count_values(source.replies.hits, rows, source.weights, bag_blocks, block, first)
+            ways = source.ways[unsigned(VALUES_PER_PASS + first) :]
             merits += least(a, ways[0]) + least(b, ways[1]) + least(c, ways[2]) + least(d, ways[3])
             merits += least(e, ways[4]) + least(f, ways[5]) + least(g, ways[6])
-            merits += least(g, signed(first + SEVEN > tables.pegs))  # only a bag with all hits has members
+            merits += least(g, signed(first + VALUES_PER_PASS > tables.pegs))  # only a bag with all hits has members
         store(source.bag_merits, block, merits)
         highest = greatest(highest, merits)
     search.progress["work"] += (len(rows) + 2) * bag_blocks
@@ -202,10 +214,10 @@ def _bound_bags(source: AnyProbe, tables: Tables, search: Search, pool: Indexes)
 
 
 @implements(list_probes, AnyProbe, inline=True)
-def _list_probes(source: AnyProbe, tables: Tables, search: Search, level: int, budget: int) -> None:
+def _list_probes(source: AnyProbe, tables: Tables, search: SearchState, level: int, budget: int) -> None:
     """Queues the blocks that hold a bag whose evenest cut is under the budget."""
     frame, queue, replies, counts = search.frames[level], source.queues[level], source.replies, source.counts
-    pool, ways, lowest = pool_at(search, level), source.ways[SEVEN:], ~widen(zeros())
+    pool, ways, lowest = pool_at(search, level), source.ways[VALUES_PER_PASS:], ~widen(zeros())
     find_interchangeable(tables, search, level)
     _set_ways(source.ways, tables, search.members, pool)
     for number in range(len(pool)):
@@ -272,7 +284,7 @@ def _queue_bag(replies: ReplyTable, queue: Queue, waiting: Waiting, bag: int, li
 
 
 @implements(next_probe, AnyProbe, inline=True)
-def _next_probe(source: AnyProbe, tables: Tables, search: Search, level: int, budget: int) -> int:
+def _next_probe(source: AnyProbe, tables: Tables, search: SearchState, level: int, budget: int) -> int:
     queue, replies, counts = source.queues[level], source.replies, source.counts
     while queue[0]["key"] and not is_raised(search.stop):
         rank, low, lanes = pop(queue)
@@ -296,5 +308,5 @@ def _next_probe(source: AnyProbe, tables: Tables, search: Search, level: int, bu
 
 
 @implements(extend_key, AnyProbe, inline=True)
-def _extend_key(_source: AnyProbe, _tables: Tables, _search: Search, _level: int, end: int) -> int:
+def _extend_key(_source: AnyProbe, _tables: Tables, _search: SearchState, _level: int, end: int) -> int:
     return end

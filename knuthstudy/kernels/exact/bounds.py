@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from knuthstudy.kernels.bits import unsigned
-from knuthstudy.kernels.compiling import inlined
-from knuthstudy.kernels.exact.search import IMPOSSIBLE, UNLIMITED, Indexes
+from knuthstudy.kernels.exact.state import IMPOSSIBLE, UNLIMITED, Indexes
+from knuthstudy.kernels.jit.bits import unsigned
+from knuthstudy.kernels.jit.compiling import inlined
 from knuthstudy.kernels.pools import Pool, copies_in_bag, reply_of
 from knuthstudy.kernels.tables import Integers, Tables
 from knuthstudy.rules.nodes import Nodes

@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import signed
-from knuthstudy.kernels.compiling import implements, inlined, inner
 from knuthstudy.kernels.exact.bounds import capacity
 from knuthstudy.kernels.exact.queue import make_queues, pop, push
-from knuthstudy.kernels.exact.search import NO_PROBE, UNLIMITED, Search, members_at, next_probe
+from knuthstudy.kernels.exact.state import NO_PROBE, UNLIMITED, SearchState, members_at, next_probe
+from knuthstudy.kernels.jit.bits import signed
+from knuthstudy.kernels.jit.compiling import implements, inlined, inner
 from knuthstudy.kernels.pools import MEMBER, Pool
 from knuthstudy.kernels.pricing import INFINITE, OUTSIDER, Pricing, probe_of
-from knuthstudy.kernels.shortlist import Shortlister, cheapest, make_shortlister, most_parts, shortlist
+from knuthstudy.kernels.scan.shortlist import Shortlister, cheapest, make_shortlister, most_parts, shortlist
 from knuthstudy.kernels.tables import Bytes, Integers, Tables
 
 MOST_CUBED = 2**20  # in a larger pool cubes could overflow, and squares stand in
@@ -40,7 +40,7 @@ def make_by_cubes(tables: Tables, size: int, pool_only: bool, stop: Bytes) -> By
 
 
 @implements(next_probe, ByCubes, inline=True)
-def _next_probe(source: ByCubes, tables: Tables, search: Search, level: int, _budget: int) -> int:
+def _next_probe(source: ByCubes, tables: Tables, search: SearchState, level: int, _budget: int) -> int:
     """Most pools have no candidate, or are won by the first, so the others are listed only once that has failed."""
     frame = search.frames[level]
     if frame["drawn"] == 0:
@@ -52,7 +52,7 @@ def _next_probe(source: ByCubes, tables: Tables, search: Search, level: int, _bu
 
 
 @inlined
-def evenest(source: ByCubes, tables: Tables, search: Search, level: int) -> int:
+def evenest(source: ByCubes, tables: Tables, search: SearchState, level: int) -> int:
     """The level's first candidate, or NO_PROBE."""
     pool, most = members_at(source.pool, tables, search, level), _largest_part(search.frames[level], tables.win + 1)
     return cheapest(source.lister, tables, pool, search.turns, search.depth + level, most)
@@ -65,7 +65,7 @@ def _largest_part(frame: np.void, parts: int) -> int:
 
 
 @inner
-def _list_others(source: ByCubes, tables: Tables, search: Search, level: int) -> None:
+def _list_others(source: ByCubes, tables: Tables, search: SearchState, level: int) -> None:
     frame, queue, lister, depth = search.frames[level], source.queues[level], source.lister, search.depth + level
     pool, parts = members_at(source.pool, tables, search, level), tables.win + 1
     # No probe cuts a part into more parts than the pool. With more guesses left, that is nearly always every reply.

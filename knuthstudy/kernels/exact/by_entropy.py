@@ -4,14 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from knuthstudy.kernels.bits import count_bits, lowest_bit, signed, without_lowest
-from knuthstudy.kernels.compiling import implements, inlined
 from knuthstudy.kernels.exact.parts import KEY_WORDS
-from knuthstudy.kernels.exact.search import (
+from knuthstudy.kernels.exact.state import (
     NO_PROBE,
     UNLIMITED,
     Indexes,
-    Search,
+    SearchState,
     best_merit,
     extend_key,
     find_interchangeable,
@@ -20,10 +18,12 @@ from knuthstudy.kernels.exact.search import (
     members_at,
     next_probe,
 )
-from knuthstudy.kernels.lanes import LANES
+from knuthstudy.kernels.jit.bits import count_bits, lowest_bit, signed, without_lowest
+from knuthstudy.kernels.jit.compiling import implements, inlined
+from knuthstudy.kernels.jit.lanes import LANES
 from knuthstudy.kernels.pools import MEMBER, Pool, colors_in
 from knuthstudy.kernels.pricing import probe_of
-from knuthstudy.kernels.shortlist import Shortlister, cheapest, most_parts, shortlist
+from knuthstudy.kernels.scan.shortlist import Shortlister, cheapest, most_parts, shortlist
 from knuthstudy.kernels.symmetry import has_separate_pegs, played_at
 from knuthstudy.kernels.tables import Integers, Tables
 
@@ -45,8 +45,8 @@ def make_by_entropy(unnarrowed: Any, lister: Shortlister, size: int, levels: int
 
 
 @implements(best_merit, ByEntropy, inline=True)
-def _best_merit(source: ByEntropy, tables: Tables, search: Search, level: int, enough: int) -> int:
-    if search.screens:
+def _best_merit(source: ByEntropy, tables: Tables, search: SearchState, level: int, enough: int) -> int:
+    if search.tries_all_first:
         return best_merit(source.unnarrowed, tables, search, level, enough)
     if search.frames[level]["size"] > LANES:  # in larger pools the number of parts says little
         return search.frames[level]["merit"]
@@ -56,14 +56,14 @@ def _best_merit(source: ByEntropy, tables: Tables, search: Search, level: int, e
 
 
 @implements(list_probes, ByEntropy, inline=True)
-def _list_probes(source: ByEntropy, tables: Tables, search: Search, level: int, budget: int) -> None:
+def _list_probes(source: ByEntropy, tables: Tables, search: SearchState, level: int, budget: int) -> None:
     """Our list waits until the best probe has been tried, which often shows that no other is needed."""
     if search.frames[level]["width"] == UNLIMITED:
         list_probes(source.unnarrowed, tables, search, level, budget)
 
 
 @implements(next_probe, ByEntropy, inline=True)
-def _next_probe(source: ByEntropy, tables: Tables, search: Search, level: int, budget: int) -> int:
+def _next_probe(source: ByEntropy, tables: Tables, search: SearchState, level: int, budget: int) -> int:
     drawn, size, depth = search.frames[level]["drawn"], search.frames[level]["size"], search.depth + level
     if search.frames[level]["width"] == UNLIMITED:
         return next_probe(source.unnarrowed, tables, search, level, budget)
@@ -85,7 +85,7 @@ def _next_probe(source: ByEntropy, tables: Tables, search: Search, level: int, b
 
 
 @implements(extend_key, ByEntropy, inline=True)
-def _extend_key(_source: ByEntropy, tables: Tables, search: Search, level: int, end: int) -> int:
+def _extend_key(_source: ByEntropy, tables: Tables, search: SearchState, level: int, end: int) -> int:
     """Which probes count once depends on the symmetries, as far as they touch colours that may still be played."""
     frame, key = search.frames[level], search.indexes
     if frame["width"] == UNLIMITED:

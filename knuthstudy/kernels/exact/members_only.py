@@ -5,22 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import first_bits, is_raised, lowest_bit, signed, unsigned, without_lowest
-from knuthstudy.kernels.compiling import implements, inlined
 from knuthstudy.kernels.exact.parts import lay_out, replies_in_word
 from knuthstudy.kernels.exact.queue import has_lower_image, key_for, make_queues, pop, push
-from knuthstudy.kernels.exact.search import (
-    NO_PROBE,
-    Indexes,
-    Search,
-    best_merit,
-    extend_key,
-    find_interchangeable,
-    list_probes,
-    next_probe,
-    pool_at,
-    words_of,
-)
 from knuthstudy.kernels.exact.sizes import (
     BlockSizes,
     bound_lanes,
@@ -31,7 +17,21 @@ from knuthstudy.kernels.exact.sizes import (
     make_block_sizes,
     under,
 )
-from knuthstudy.kernels.lanes import LANES, aligned, least, store, widen, zeros
+from knuthstudy.kernels.exact.state import (
+    NO_PROBE,
+    Indexes,
+    SearchState,
+    best_merit,
+    extend_key,
+    find_interchangeable,
+    list_probes,
+    next_probe,
+    pool_at,
+    words_of,
+)
+from knuthstudy.kernels.jit.bits import first_bits, is_raised, lowest_bit, signed, unsigned, without_lowest
+from knuthstudy.kernels.jit.compiling import implements, inlined
+from knuthstudy.kernels.jit.lanes import LANES, aligned, least, store, widen, zeros
 from knuthstudy.kernels.pools import Pool
 from knuthstudy.kernels.tables import Bytes, Integers, Tables
 
@@ -55,7 +55,7 @@ def make_members_only(tables: Tables, members: Pool) -> MembersOnly:
 
 
 @inlined
-def _score_word(source: MembersOnly, tables: Tables, search: Search, level: int, word: int) -> None:
+def _score_word(source: MembersOnly, tables: Tables, search: SearchState, level: int, word: int) -> None:
     """Fills `numbers`. A reply is the same whichever of two codes is the probe."""
     pool, first = pool_at(search, level), search.frames[level]["word"]
     for number in range(len(pool)):
@@ -65,7 +65,7 @@ def _score_word(source: MembersOnly, tables: Tables, search: Search, level: int,
 
 
 @implements(best_merit, MembersOnly, inline=True)
-def _best_merit(source: MembersOnly, tables: Tables, search: Search, level: int, _enough: int) -> int:
+def _best_merit(source: MembersOnly, tables: Tables, search: SearchState, level: int, _enough: int) -> int:
     size, merit = search.frames[level]["size"], search.frames[level]["merit"]
     if size > LANES:
         return merit
@@ -78,7 +78,7 @@ def _best_merit(source: MembersOnly, tables: Tables, search: Search, level: int,
 
 
 @implements(list_probes, MembersOnly, inline=True)
-def _list_probes(source: MembersOnly, tables: Tables, search: Search, level: int, budget: int) -> None:
+def _list_probes(source: MembersOnly, tables: Tables, search: SearchState, level: int, budget: int) -> None:
     frame, queue, counts, pool = search.frames[level], source.queues[level], source.counts, pool_at(search, level)
     find_interchangeable(tables, search, level)
     queue[0]["key"], lowest = 0, ~widen(zeros())
@@ -98,7 +98,7 @@ def _list_probes(source: MembersOnly, tables: Tables, search: Search, level: int
 
 
 @implements(next_probe, MembersOnly, inline=True)
-def _next_probe(source: MembersOnly, tables: Tables, search: Search, level: int, budget: int) -> int:
+def _next_probe(source: MembersOnly, tables: Tables, search: SearchState, level: int, budget: int) -> int:
     queue = source.queues[level]
     while queue[0]["key"]:
         rank, low, _ = pop(queue)
@@ -108,5 +108,5 @@ def _next_probe(source: MembersOnly, tables: Tables, search: Search, level: int,
 
 
 @implements(extend_key, MembersOnly, inline=True)
-def _extend_key(_source: MembersOnly, _tables: Tables, _search: Search, _level: int, end: int) -> int:
+def _extend_key(_source: MembersOnly, _tables: Tables, _search: SearchState, _level: int, end: int) -> int:
     return end

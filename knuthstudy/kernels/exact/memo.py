@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import signed, unsigned
-from knuthstudy.kernels.compiling import inlined
+from knuthstudy.kernels.jit.bits import signed, unsigned
+from knuthstudy.kernels.jit.compiling import inlined
 
 MOST_WORDS = 2**23
 MOST_BYTES = MOST_WORDS * 6  # four per word of the ring, and a slot for every eight words

@@ -1,14 +1,14 @@
 """Cutting a pool into the parts of a probe, 64 members at a time."""
 
-from knuthstudy.kernels.bits import count_bits, first_bits, lowest_bit, signed, unsigned, without_lowest
-from knuthstudy.kernels.compiling import inlined, inner
 from knuthstudy.kernels.exact.bounds import capacity, counting_bound
-from knuthstudy.kernels.exact.search import TOO_DEEP, Indexes, Search, pool_at, words_of
-from knuthstudy.kernels.lanes import LANES, Lanes, load, look_up, only, store, zeros
+from knuthstudy.kernels.exact.state import TOO_DEEP, Indexes, SearchState, pool_at, words_of
+from knuthstudy.kernels.jit.bits import count_bits, first_bits, lowest_bit, signed, unsigned, without_lowest
+from knuthstudy.kernels.jit.compiling import inlined, inner
+from knuthstudy.kernels.jit.lanes import LANES, Lanes, load, look_up, only, store, zeros
 from knuthstudy.kernels.pools import Pool, color_at, differing_pegs
 from knuthstudy.kernels.tables import Bytes, Tables
+from knuthstudy.rules.codes import PEG_BITS, pack
 from knuthstudy.rules.game import MAX_PEGS
-from knuthstudy.rules.packing import PEG_BITS, pack
 
 KEY_WORDS = 8  # of room after a pool, for the rest of its key in the memo
 _EVERY_PEG = pack((1,) * MAX_PEGS)
@@ -49,7 +49,7 @@ def _later_copies(probe: int, position: int, pegs: int) -> int:
 
 
 @inlined
-def split(tables: Tables, search: Search, level: int, probe: int) -> int:
+def split(tables: Tables, search: SearchState, level: int, probe: int) -> int:
     """Finds the probe's parts, and returns a bound on its total. The parts of three or more codes are open."""
     frame = search.frames[level]
     size, first, end = frame["size"], frame["word"], frame["word"] + words_of(frame)
@@ -70,7 +70,7 @@ def split(tables: Tables, search: Search, level: int, probe: int) -> int:
 
 
 @inlined
-def enter_part(search: Search, level: int, reply: int) -> None:
+def enter_part(search: SearchState, level: int, reply: int) -> None:
     """Makes a part the pool of the next level. If there is no room for it, the search stops."""
     frame, part = search.frames[level], search.frames[level]["parts"][unsigned(reply)]
     below, start = search.frames[level + 1], frame["word"] + words_of(frame)
@@ -88,7 +88,7 @@ def enter_part(search: Search, level: int, reply: int) -> None:
 
 
 @inlined
-def lay_out(tables: Tables, search: Search, level: int) -> None:
+def lay_out(tables: Tables, search: SearchState, level: int) -> None:
     """Puts a level's pool in its columns."""
     word = search.frames[level]["word"]
     fill_columns(tables.pegs, tables.colors, search.members, pool_at(search, level), search.columns, word)

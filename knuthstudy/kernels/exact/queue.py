@@ -7,10 +7,10 @@ heap under a key that none of them can undercut.
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import has_bit, signed, unsigned
-from knuthstudy.kernels.compiling import inlined
-from knuthstudy.kernels.exact.search import Search, level_count
-from knuthstudy.kernels.lanes import Mask
+from knuthstudy.kernels.exact.state import SearchState, level_count
+from knuthstudy.kernels.jit.bits import has_bit, signed, unsigned
+from knuthstudy.kernels.jit.compiling import inlined
+from knuthstudy.kernels.jit.lanes import Mask
 from knuthstudy.kernels.pools import color_at
 from knuthstudy.kernels.symmetry import has_separate_pegs, lowering_prefix
 from knuthstudy.kernels.tables import Tables
@@ -66,7 +66,7 @@ def _move(queue: Queue, source: int, target: int) -> None:
 
 
 @inlined
-def has_lower_image(tables: Tables, search: Search, level: int, probe: int) -> bool:
+def has_lower_image(tables: Tables, search: SearchState, level: int, probe: int) -> bool:
     """Whether a symmetry maps the probe to a lower one, which has the same total and comes first."""
     frame = search.frames[level]
     for position in range(tables.pegs if has_separate_pegs(tables) else 0):

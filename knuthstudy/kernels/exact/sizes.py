@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.bits import signed, unsigned
-from knuthstudy.kernels.compiling import inlined
 from knuthstudy.kernels.exact.bounds import capacity
-from knuthstudy.kernels.exact.search import IMPOSSIBLE, Frame, Indexes
-from knuthstudy.kernels.lanes import (
+from knuthstudy.kernels.exact.state import IMPOSSIBLE, Frame, Indexes
+from knuthstudy.kernels.jit.bits import signed, unsigned
+from knuthstudy.kernels.jit.compiling import inlined
+from knuthstudy.kernels.jit.lanes import (
     BYTE_MAX,
     LANES,
     TABLE,
@@ -30,8 +30,8 @@ from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Integers, Tables
 
 _PAGE_REPLIES = TABLE - 1  # replies in one lookup table; its last entry is empty, for those of other pages
 NO_BOUND = 2**32 - 1
-SEVEN = 7  # values counted in one pass over the members
-Seven = tuple[Lanes, ...]
+VALUES_PER_PASS = 7  # values counted in one pass over the members
+ValueCounts = tuple[Lanes, ...]
 
 
 class BlockSizes(NamedTuple):
@@ -54,7 +54,7 @@ def make_block_sizes(tables: Tables) -> BlockSizes:
 
 
 @inlined
-def count_seven(table: Bytes, rows: Indexes, weights: Bytes, stride: int, block: int, first: int) -> Seven:
+def count_values(table: Bytes, rows: Indexes, weights: Bytes, stride: int, block: int, first: int) -> ValueCounts:
     """For seven values from `first` on, the weight of the rows that have it in each lane of a block. At most 255."""
     a = b = c = d = e = f = g = zeros()
     for number in range(len(rows)):
@@ -69,10 +69,10 @@ def count_seven(table: Bytes, rows: Indexes, weights: Bytes, stride: int, block:
 def count_sizes(table: Bytes, rows: Indexes, stride: int, block: int, values: int, counts: BlockSizes) -> None:
     """Counts the rows that have each value in each lane of a block, into `sizes`."""
     for start in range(0, len(rows), BYTE_MAX):
-        for first in range(0, values, SEVEN):
-            seven = count_seven(table, rows[start : start + BYTE_MAX], counts.ones, stride, block, first)
-            for place in range(min(SEVEN, values - first)):
-                found = widen(seven[place])
+        for first in range(0, values, VALUES_PER_PASS):
+            counted = count_values(table, rows[start : start + BYTE_MAX], counts.ones, stride, block, first)
+            for place in range(min(VALUES_PER_PASS, values - first)):
+                found = widen(counted[place])
                 store(counts.sizes, first + place, found + load(counts.sizes, first + place) if start else found)
 
 

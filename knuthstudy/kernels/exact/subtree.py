@@ -2,20 +2,20 @@
 
 from typing import Any
 
-from knuthstudy.kernels.bits import signed, unsigned
-from knuthstudy.kernels.compiling import inner, kernel, view
-from knuthstudy.kernels.exact.drawing import draw_from_source
 from knuthstudy.kernels.exact.parts import enter_part, lay_out, split
-from knuthstudy.kernels.exact.search import (
+from knuthstudy.kernels.exact.state import (
     NO_PROBE,
     TOO_DEEP,
-    Search,
+    SearchState,
     choose_for_part,
+    draw_from_source,
     is_stopped,
     list_symmetries,
     pool_at,
     search_pool,
 )
+from knuthstudy.kernels.jit.bits import signed, unsigned
+from knuthstudy.kernels.jit.compiling import inner, kernel, view
 from knuthstudy.kernels.tables import Tables
 from knuthstudy.rules.nodes import Nodes
 
@@ -23,14 +23,14 @@ SEARCH, LIST, WRITE = range(3)
 
 
 @kernel
-def act(goal: Any, source: Any, tables: Tables, search: Search, nodes: Nodes, action: int, value: int) -> int:
+def run_step(goal: Any, source: Any, tables: Tables, search: SearchState, nodes: Nodes, step: int, value: int) -> int:
     """One of three things for level 0. They are one kernel so that the search is compiled once.
 
     SEARCH under the budget `value`; LIST the other probes under it; or WRITE the tree of the probe `value`.
     """
-    if action == SEARCH:
+    if step == SEARCH:
         return search_pool(goal, source, tables, search, value)
-    if action == LIST:
+    if step == LIST:
         while True:
             if draw_from_source(source, tables, search, signed(0), value) == NO_PROBE:
                 return 0
@@ -39,7 +39,7 @@ def act(goal: Any, source: Any, tables: Tables, search: Search, nodes: Nodes, ac
 
 @inner
 def _write_tree(
-    goal: Any, source: Any, tables: Tables, search: Search, level: int, probe: int, nodes: Nodes, count: int
+    goal: Any, source: Any, tables: Tables, search: SearchState, level: int, probe: int, nodes: Nodes, count: int
 ) -> int:
     """Appends the probe's node, and then its parts' best trees. Returns the new number of nodes."""
     frame, node = search.frames[level], nodes[count]
@@ -63,7 +63,7 @@ def _write_tree(
 
 
 @view
-def _best_probe(goal: Any, source: Any, tables: Tables, search: Search, level: int, reply: int) -> int:
+def _best_probe(goal: Any, source: Any, tables: Tables, search: SearchState, level: int, reply: int) -> int:
     """Enters a part, and finds its probe. With one or two codes that is the lower."""
     if search.frames[level]["parts"][reply]["size"] <= 2:
         enter_part(search, level, reply)

@@ -1,0 +1,1 @@
+"""How kernels are compiled, and the intrinsics that they are written in."""

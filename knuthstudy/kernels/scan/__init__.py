@@ -1,0 +1,1 @@
+"""The bag scan, the fast counter of the one-step search, in numbered steps."""

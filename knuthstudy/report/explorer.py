@@ -1,0 +1,78 @@
+"""Which trees the explorer has room for, and their data in the form that explorer.js reads."""
+
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from knuthstudy.report.colors import peg_colors
+from knuthstudy.report.findings import listed
+from knuthstudy.report.games import Game, compared
+from knuthstudy.rules.game import Rules
+from knuthstudy.tree.tree import Tree
+from knuthstudy.wording import counted
+
+EXPLORED_NODES = 40_000  # in all, which keeps the page near 1 MB at most
+
+
+class Explorer(NamedTuple):
+    """The trees in the menu, and phrases that name the others."""
+
+    trees: list[dict[str, Any]]
+    left_out: list[str]
+
+
+def explorer_of(games: list[Game]) -> Explorer:
+    """As many trees as fit. Of several seeds, the first one and the one with the least total are offered."""
+    chosen, room = set(), EXPLORED_NODES
+    for tree in _by_interest(games):
+        if len(tree) <= room:
+            chosen.add(tree)
+            room -= len(tree)
+    trees = [
+        _data(tree, f"{game.name}, {entry.name_for([tree])}")
+        for game in games
+        for entry in game.entries
+        for tree in entry.trees
+        if tree in chosen
+    ]
+    return Explorer(trees, _left_out(games, chosen))
+
+
+def _by_interest(games: list[Game]) -> list[Tree]:
+    """The first game's strategies, the best of each compared game, and the others from the smallest."""
+    first = [*games[0].entries[:1], *games[0].rivals, *(game.rivals[0] for game in compared(games))]
+    entries = [entry for game in games for entry in game.entries]
+    others = [tree for entry in entries for tree in (entry.tree, min(entry.trees, key=lambda tree: tree.total_guesses))]
+    return [*dict.fromkeys([*(entry.tree for entry in first), *sorted(others, key=len)])]
+
+
+def _left_out(games: list[Game], chosen: set[Tree]) -> list[str]:
+    phrases, whole_games = [], []
+    for game in games:
+        missing = {entry: [tree for tree in entry.trees if tree not in chosen] for entry in game.entries}
+        names = [entry.name_for(trees) for entry, trees in missing.items() if trees]
+        if names and all(trees == entry.trees for entry, trees in missing.items()):
+            whole_games.append(game.name)
+        elif names:
+            phrases.append(f"{game.name} under {listed(names)}")
+    return [*phrases, f"every tree of {listed(whole_games)}"] if whole_games else phrases
+
+
+def _data(tree: Tree, name: str) -> dict[str, Any]:
+    rows = tree.scan().select("probe", "guess_count", "blacks", "whites", pl.col("secret").is_not_null().cast(pl.UInt8))
+    return {
+        "name": name,
+        "pegs": tree.rules.pegs,
+        "symbols": tree.rules.symbols,
+        "rules": _what_to_type(tree.rules),
+        "win": tree.rules.shown(tree.rules.win)._asdict(),
+        "colors": peg_colors(tree.rules.symbols),
+        "rows": rows.collect().rows(),
+    }
+
+
+def _what_to_type(rules: Rules) -> str:
+    if rules.secrets:
+        return f"Give a code from its list of {counted(rules.secret_count, 'secret')}."
+    kind, start = "of the symbols" if rules.repeats else "different symbols of", ", and do not start with 0"
+    return f"Give {rules.pegs} {kind} {rules.symbols}{'' if rules.leading_zero else start}."

@@ -1,0 +1,197 @@
+"""A study's results as the report arranges them: by game, and in each game by strategy."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import zip_longest
+from statistics import fmean
+from typing import NamedTuple
+
+import polars as pl
+
+from knuthstudy.rules.game import SYMBOLS, Rules
+from knuthstudy.rules.strategy import DEFAULT_WIDTH, Strategy
+from knuthstudy.settings import GAMES
+from knuthstudy.study.grid import Cell, grid
+from knuthstudy.study.results import Result
+from knuthstudy.study.table import frame_of
+from knuthstudy.tree.tree import Tree
+
+IN_GRID = Strategy("knuth"), Strategy("least-worst"), Strategy("optimal")
+TIES_IN_WORDS = {"member": "", "lowest": "with ties to the lowest", "random": "with random ties"}
+FEW_GAMES = 6
+DIGEST_SHOWN = 6  # digits, to tell apart two lists of one length or two costs of one name
+
+
+class PoolSizes(NamedTuple):
+    """Before each guess: the largest pool, and the mean pool over the games still going."""
+
+    largest: list[int]
+    mean: list[float]
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One strategy in one game: its tree, or its trees for several seeds."""
+
+    label: str  # without the seed
+    trees: list[Tree]
+
+    @property
+    def tree(self) -> Tree:
+        """The tree that stands for the others where only one can be shown."""
+        return self.trees[0]
+
+    @property
+    def name(self) -> str:
+        """The strategy as the page writes it."""
+        return self.name_for(self.trees)
+
+    def name_for(self, trees: list[Tree]) -> str:
+        """The name of some of the trees."""
+        if len(trees) > 1:
+            share = "" if len(trees) == len(self.trees) else f"{len(trees):,} of "
+            return f"{self.label} ({share}{len(self.trees):,} seeds)"
+        return self.label if trees[0].strategy.seed is None else f"{self.label} (seed {trees[0].strategy.seed})"
+
+    @property
+    def mean_guesses(self) -> float:
+        """The mean over all secrets and seeds."""
+        return fmean(tree.mean_guesses for tree in self.trees)
+
+    @cached_property
+    def histogram(self) -> list[int]:
+        """The secrets won in 1, 2 ... guesses, summed over the seeds."""
+        return [*map(sum, zip_longest(*(tree.histogram for tree in self.trees), fillvalue=0))]
+
+    @property
+    def max_guesses(self) -> int:
+        """The worst case of the worst seed."""
+        return len(self.histogram)
+
+    @cached_property
+    def pools(self) -> PoolSizes:
+        """How the pool shrinks. A pool of n codes is met in n games, so it counts n times toward the mean."""
+        size = pl.col("pool_size").cast(pl.Float64)
+        sums = {"largest": pl.max("pool_size"), "squares": (size**2).sum(), "games": size.sum()}
+        each = pl.concat(
+            tree.scan().group_by("guess_count").agg(**sums).collect(engine="streaming") for tree in self.trees
+        )
+        turns = each.group_by("guess_count").agg(pl.max("largest"), mean=pl.sum("squares") / pl.sum("games"))
+        return PoolSizes(*(turns.sort("guess_count")[name].to_list() for name in PoolSizes._fields))
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """One game's results. `cell` has what they prove together."""
+
+    name: str
+    rules: Rules
+    cell: Cell
+    entries: list[Entry]  # in the study's order
+    treeless: list[Result]
+
+    @cached_property
+    def rivals(self) -> list[Entry]:
+        """The entries to compare, best first. One with a given first probe counts only if its strategy has no other."""
+        free = {entry.tree.strategy for entry in self.entries if entry.tree.strategy.first is None}
+        rivals = [
+            entry
+            for entry in self.entries
+            if entry is self.entries[0]
+            or entry.tree.strategy in free
+            or replace(entry.tree.strategy, first=None) not in free
+        ]
+        return sorted(rivals, key=lambda entry: (entry.mean_guesses, not entry.tree.proven, entry.max_guesses))
+
+
+def games_of(results: list[Result]) -> list[Game]:
+    """The games in the study's order, but those with trees first."""
+    by_rules = defaultdict(list)
+    for result in sorted(results, key=lambda result: result.tree is None):
+        by_rules[result.rules].append(result)
+    names, games = Counter(map(_game_name, by_rules)), []
+    for rules, own in by_rules.items():
+        name = _game_name(rules)
+        if rules.secrets and names[name] > 1:
+            name += f", list {rules.secrets.digest[:DIGEST_SHOWN]}"
+        (cell,) = grid(frame_of(result.row for result in own))
+        trees = [result.tree for result in own if result.tree is not None]
+        games.append(Game(name, rules, cell, _entries(trees), [result for result in own if result.tree is None]))
+    return games
+
+
+def _game_name(rules: Rules) -> str:
+    if (rules.pegs, rules.symbols, rules.repeats) == ((bulls := GAMES["bulls-and-cows"]).pegs, bulls.symbols, False):
+        size, notes = "Bulls and Cows", rules.variations
+    else:
+        size = f"{rules.pegs}\N{MULTIPLICATION SIGN}{rules.colors}" + ("" if rules.repeats else " without repeats")
+        is_implied = rules.secrets or SYMBOLS.startswith(rules.symbols)
+        notes = rules.variations if is_implied else [rules.symbols, *rules.variations]
+    return f"{size} ({', '.join(notes)})" if notes else size
+
+
+def _entries(trees: list[Tree]) -> list[Entry]:
+    by_strategy = defaultdict(list)
+    for tree in trees:
+        by_strategy[replace(tree.strategy, seed=None)].append(tree)
+    names, entries = Counter(map(strategy_name, by_strategy)), []
+    for strategy, own in by_strategy.items():
+        name = strategy_name(strategy)
+        if strategy.cost and names[name] > 1:
+            name += f", {'sum' if strategy.cost.summed else 'maximum'} of prices {strategy.cost.digest[:DIGEST_SHOWN]}"
+        entries.append(Entry(name + caveat(own), own))
+    return entries
+
+
+def strategy_name(strategy: Strategy) -> str:
+    """The strategy with the limits that it was given."""
+    limits = [
+        strategy.width not in (None, DEFAULT_WIDTH) and f"width {strategy.width}",
+        strategy.max_guesses and f"within {strategy.max_guesses}",
+        strategy.pool_only and "pool only",
+        strategy.first and f"from {strategy.first}",
+        TIES_IN_WORDS.get(strategy.ties, f"with ties by {strategy.ties}"),
+    ]
+    return " ".join([strategy.name, *(str(limit) for limit in limits if limit)])
+
+
+def caveat(trees: Iterable[Tree]) -> str:
+    """A warning to follow a strategy's name, where that claims too much for one of these trees."""
+    for tree in trees:
+        if tree.strategy.name in ("optimal", "least-worst") and not tree.proven:
+            return " (unproven)"
+        if not (tree.origin.finished or tree.proven):
+            return " (stopped)"
+    return ""
+
+
+def compared(games: list[Game]) -> list[Game]:
+    """The games with several strategies. If there are many, the grid stands for those that have only its own."""
+    several = [game for game in games if len(game.rivals) > 1]
+    return [
+        game
+        for game in several
+        if len(several) <= FEW_GAMES or game is games[0] or any(one.tree.strategy not in IN_GRID for one in game.rivals)
+    ]
+
+
+def by_size(games: list[Game]) -> list[tuple[Game, Entry]]:
+    """The strategy that was run on the most sizes of one kind of game, if there are several, by pegs and colours."""
+    families: dict[object, dict[tuple[int, int], tuple[Game, Entry]]] = defaultdict(dict)
+    for game in games:
+        rules = game.rules
+        for entry in [] if rules.secrets else game.entries:
+            family = families[entry.name, rules.repeats, *rules.variations]
+            family.setdefault((rules.pegs, rules.colors), (game, entry))
+    family = max(families.values(), key=len, default={})
+    return [family[size] for size in sorted(family)] if len(family) > 1 else []
+
+
+def grid_tables(games: list[Game]) -> list[list[Game]]:
+    """The games in order of size: a list for each number of pegs, with and without repeats, and one for other rules."""
+    tables = defaultdict(list)
+    for game in sorted(games, key=lambda game: (game.rules.pegs, game.rules.colors)):
+        tables[(not game.rules.repeats, game.rules.pegs) if game.cell.is_classic else (2, 0)].append(game)
+    return [tables[kind] for kind in sorted(tables)]

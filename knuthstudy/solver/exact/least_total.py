@@ -1,0 +1,160 @@
+"""The agenda of a search for the least total: three lines of work, each a series of passes over its own entries.
+
+*Widening* tries ever more probes in each pool, and finds trees. *Bounding* tries all under a budget below the
+incumbent's total, and raises the bound. The *proof* finds the first tree with the least total. For `optimal` it is
+then repeated under ever tighter caps, for as long as that total holds.
+"""
+
+import math
+from typing import Any
+
+from knuthstudy.kernels.exact.bounds import counting_bound, learned_curve
+from knuthstudy.kernels.exact.state import IMPOSSIBLE, UNLIMITED
+from knuthstudy.rules.codes import unpack
+from knuthstudy.rules.strategy import MAX_WIDTH
+from knuthstudy.solver.exact.agenda import LedgerAgenda
+from knuthstudy.solver.exact.ledger import Entry, Ledger, Subsearch, first_probe_of, nodes_in, total_of, worst_of
+from knuthstudy.solver.exact.task import Attempt, ExactJob, Finding
+from knuthstudy.solver.exact.trials import Trials
+from knuthstudy.workers.checkpoint import Checkpoint
+from knuthstudy.workers.scheduler import Workers
+
+SHORT_PROOF = 2 * 10**9  # after this much work on the proof ...
+SIDE_SHARE = 0.02  # ... widening and bounding each go on, with this much work for each unit of the proof's
+BOUND_STEP = 0.15  # the part of the gap that one pass of bounding closes
+
+
+class Passes(LedgerAgenda[Ledger]):
+    """For `optimal`, an earlier tree is the first incumbent."""
+
+    def __init__(
+        self,
+        job: ExactJob,
+        workers: Workers,
+        time_limit: float | None,
+        checkpoint: Checkpoint | None,
+        ledger: Ledger | None = None,
+        earlier: bytes = b"",
+    ) -> None:
+        super().__init__(job, workers, time_limit, checkpoint)
+        self._is_optimal, self._is_listing, self._share_at = not job.strategy.width, False, 0
+        self.ledger = ledger or self._new_ledger()
+        self._trials = Trials(job, self.ledger)
+        if earlier and self._is_optimal and not self.ledger.proven_tree:  # `lookahead` may be unable to match it
+            self.ledger.proof.root.offer(earlier)
+            self.ledger.share_incumbents(job.rules)
+        self._report()
+
+    @property
+    def _has_had_a_pass(self) -> bool:
+        return self.ledger.widening.width > 1
+
+    @property
+    def tree(self) -> bytes:
+        """The nodes of the best tree so far."""
+        return self.ledger.proven_tree or self.ledger.proof.root.nodes
+
+    @property
+    def lower_bound(self) -> int | None:
+        """No strategy has a lower total."""
+        bound = self.ledger.bound()
+        return bound if self._is_optimal and 0 < bound < IMPOSSIBLE // 2 else None
+
+    def first_probes(self) -> list[dict[str, Any]]:
+        """Each first probe's total if that is known, and its bound, which is None if no tree keeps the cap."""
+        rules, rows = self._job.rules, []
+        for probe in sorted(self.ledger.firsts or (), key=lambda probe: probe != first_probe_of(self.tree)):
+            total, bound = self.ledger.first_totals.get(probe), self.ledger.bound_after(probe)
+            row = {"total": total, "lower_bound": bound if bound < IMPOSSIBLE // 2 else None}
+            rows.append({"probe": rules.text(unpack(probe, rules.pegs)), **row})
+        return rows
+
+    def next_task(self) -> Attempt | None:
+        """The most useful task that can start now."""
+        ledger, job = self.ledger, self._job
+        if ledger.firsts is None and not job.history:
+            listing = Attempt((), job.size, 0, IMPOSSIBLE, UNLIMITED, ledger.proof.width, None, ledger.curve, 0)
+            task, self._is_listing = None if self._is_listing else listing, True
+            return task
+        self._trials.allowance = self._allowance
+        while True:
+            for line in self._lines_due():
+                if not line.is_under_way:
+                    self._start_pass(line)
+                if task := self._trials.next_task(line):
+                    return task
+                if not line.root.trial:
+                    self._end_pass(line)
+                    break
+            else:
+                return None
+
+    def _enter(self, task: Attempt, finding: Finding) -> None:
+        ledger = self.ledger
+        if ledger.firsts is None and not self._job.history:
+            ledger.firsts, ledger.proof.root.bound = self._job.given_first or list(finding.probes), finding.low
+        else:
+            self._trials.accept(task, finding)
+        if self._work >= self._share_at:  # by work and not by time, so that one worker always searches alike
+            ledger.share_incumbents(self._job.rules)
+            self._share_at = self._work + 20 * self._trials.allowance
+
+    def wind_up(self) -> None:
+        """First brings the best tree of any line into the proof's."""
+        self.ledger.share_incumbents(self._job.rules)
+        super().wind_up()
+
+    def _lines_due(self) -> list[Subsearch]:
+        """The lines that should have work now, in order. The proof of a hard game waits for a good incumbent."""
+        ledger, proof, widening = self.ledger, self.ledger.proof, self.ledger.widening
+        if ledger.is_finished or ledger.proven_tree:
+            return [] if ledger.is_finished else [proof]
+        can_widen = widening.width <= min(MAX_WIDTH, proof.width // 4) or (widening.width == 1 and proof.width > 1)
+        sides = [widening] if can_widen else []
+        if self._is_optimal and self.tree and ledger.bound() < 0.99 * proof.root.total:
+            sides.append(ledger.bounding)
+        if can_widen and widening.width <= (max(1, self._job.widest) if self._is_optimal else MAX_WIDTH):
+            is_bounding_due = widening.width > 1 and 4 * ledger.bounding.work < widening.work
+            return sides[::-1] if is_bounding_due else [widening]
+        return [*(line for line in sides if line.work < SIDE_SHARE * (proof.work - SHORT_PROOF)), proof]
+
+    def _start_pass(self, line: Subsearch) -> None:
+        ledger, firsts, budget = self.ledger, self.ledger.firsts, IMPOSSIBLE
+        if ledger.proven_tree:
+            budget = total_of(ledger.proven_tree) + 1
+        elif line is ledger.bounding:
+            budget = ledger.bound() + math.ceil(BOUND_STEP * (total_of(self.tree) - ledger.bound()))
+        elif line is ledger.widening:
+            # A wide pass is spent on the first probe that the narrower ones found best.
+            is_wide = line.width > 4 and self.tree
+            firsts = firsts and ([first_probe_of(self.tree)] if is_wide else firsts[: line.width])
+        line.root.restart(line.cap - len(self._job.history))
+        self._trials.start(line, line.root, budget, firsts)
+        line.is_under_way = True
+
+    def _end_pass(self, line: Subsearch) -> None:
+        ledger, root = self.ledger, line.root
+        line.is_under_way = False
+        if root.is_proven and self._is_optimal:
+            ledger.first_bounds |= {probe: ledger.bound_after(probe) for probe in ledger.firsts or ()}
+            ledger.proof = line  # bounding may get there first
+            ledger.proven_tree, line.cap = root.nodes, len(self._job.history) + worst_of(root.nodes) - 1
+        elif line is ledger.proof:
+            ledger.is_finished = True
+        elif line is ledger.widening:
+            line.width *= 4 if line.width < 16 else 2
+        ledger.share_incumbents(self._job.rules)
+        if self.tree:
+            ledger.curve = learned_curve(nodes_in(self.tree))
+
+    def _report(self) -> None:
+        self._workers.watcher.bounds(total_of(self.tree) if self.tree else None, self.lower_bound)
+
+    def _new_ledger(self) -> Ledger:
+        size, strategy = self._job.size, self._job.strategy
+        bound = counting_bound.py_func(size, len(self._job.rules.replies) + 1, size)  # until a task knows better
+        cap = strategy.max_guesses or UNLIMITED
+        proof = Subsearch(Entry(size, bound), strategy.width or UNLIMITED, cap)
+        widening, bounding = Subsearch(Entry(size), 1, cap, is_full=False), Subsearch(Entry(size), UNLIMITED, cap)
+        # Listing the first probes also gives a bound, so `optimal` does that even if one is given.
+        return Ledger(proof, widening, bounding, firsts=None if self._is_optimal else self._job.given_first)

@@ -1,0 +1,141 @@
+"""The exact strategies: the tree with the least total or worst case, or the best that a time limit allows."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from knuthstudy.errors import BadInput, NoAnswer, NoTree
+from knuthstudy.kernels.jit.version import SEARCH_VERSION
+from knuthstudy.kernels.pools import pool_after, pool_size
+from knuthstudy.memory import require_memory
+from knuthstudy.rules.codes import unpack
+from knuthstudy.rules.game import Code, History, Rules
+from knuthstudy.rules.strategy import PROVING, Strategy
+from knuthstudy.run import Run
+from knuthstudy.solver.exact.agenda import saved_ledger
+from knuthstudy.solver.exact.least_total import Passes
+from knuthstudy.solver.exact.least_worst import Caps
+from knuthstudy.solver.exact.ledger import Ledger, first_probe_of, nodes_in, total_of, worst_of
+from knuthstudy.solver.exact.task import ExactJob
+from knuthstudy.solver.one_step import OneStepAgenda, in_order
+from knuthstudy.solver.task import PLAIN_GAME, Job, tables_of
+from knuthstudy.tree.records import nodes_of
+from knuthstudy.tree.tree import Origin, Tree, load
+from knuthstudy.wording import counted, setting
+from knuthstudy.workers.checkpoint import Checkpoint
+from knuthstudy.workers.joblib import workers_for
+from knuthstudy.workers.scheduler import Workers
+
+SLOW_START = 40_000  # above this many codes, a one-step search has a first incumbent much sooner than a narrow pass
+
+
+def build_exact(
+    rules: Rules, strategy: Strategy, run: Run, checkpoint: Checkpoint | None = None, out: Path | None = None
+) -> Tree:
+    """The strategy's tree. A sound tree of the same settings at `out` is never replaced by a worse one."""
+    earlier, earlier_origin = _tree_at(out, rules, strategy)
+    job = ExactJob(rules, strategy, run.shortcuts, (), rules.secret_count)
+    agenda, seconds = _searched(job, run, checkpoint, earlier)
+    tree, origin = agenda.tree, Origin(SEARCH_VERSION, agenda.ledger.is_finished, agenda.lower_bound)
+    if (
+        earlier
+        and not agenda.ledger.is_finished
+        and (not tree or _figures(earlier, strategy) <= _figures(tree, strategy))
+    ):
+        tree = earlier
+        has_higher_bound = (earlier_origin.lower_bound or 0) > (origin.lower_bound or 0)
+        if earlier_origin.search and (earlier_origin.finished or has_higher_bound):
+            run.watcher.note(f"{out} holds the result of a search that got further, and stays as it is.")
+            origin = earlier_origin
+    if not tree:
+        raise _no_tree(job, agenda.ledger.is_finished)
+    effort: dict[str, Any] = {"search_seconds": seconds, "pools_searched": agenda.ledger.pools}
+    if isinstance(agenda, Passes) and strategy.name == "optimal" and origin is not earlier_origin:
+        effort["first_probes"] = agenda.first_probes()
+    return Tree.from_nodes(rules, strategy, [nodes_in(tree)], effort, origin)
+
+
+def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -> tuple[Code, bool]:
+    """The strategy's probe for the history's pool, and whether the search for it finished."""
+    size = pool_size(tables_of(rules), history) if history else rules.secret_count
+    if history and size <= 2 and len(history) + size <= (strategy.max_guesses or np.inf):
+        return unpack(pool_after(tables_of(rules), history, size)["code"].min(), rules.pegs), True
+    job = ExactJob(rules, strategy, run.shortcuts, history, size)
+    agenda, _ = _searched(job, replace(run, scheduler=None), None, b"")
+    if not agenda.tree:
+        raise _no_tree(job, agenda.ledger.is_finished)
+    return unpack(first_probe_of(agenda.tree), rules.pegs), agenda.ledger.is_finished
+
+
+def _searched(job: ExactJob, run: Run, checkpoint: Checkpoint | None, earlier: bytes) -> tuple[Caps | Passes, float]:
+    with workers_for(run) as workers:
+        if workers.is_local:
+            other = setting("strategy", "lookahead") if job.has_table else "A smaller game"
+            what = f"{job.strategy.name} on {counted(job.size, 'code')} of {job.rules}"
+            require_memory(job.memory_needed(workers.count), what, f"{other} needs far less.")
+        agenda = _work_through(job, workers, run.time_limit, checkpoint, earlier)
+    agenda.wind_up()
+    return agenda, workers.seconds
+
+
+def _work_through(
+    job: ExactJob, workers: Workers, time_limit: float | None, checkpoint: Checkpoint | None, earlier: bytes
+) -> Caps | Passes:
+    """`optimal` under a cap first asks `least-worst` for any tree within it, unless compiling that takes longer."""
+    name, saved = job.strategy.name, saved_ledger(checkpoint, workers.watcher)
+    tests_cap = name == "optimal" and job.strategy.max_guesses and job.size > PLAIN_GAME and job.shortcuts
+    if not isinstance(saved, Ledger):
+        if name == "least-worst" or (tests_cap and not earlier):
+            cap_job = ExactJob(job.rules, replace(job.strategy, name="least-worst"), True, job.history, job.size)
+            workers.run(cap_job, caps := Caps(cap_job, workers, time_limit, checkpoint, saved))
+            if name == "least-worst" or not caps.tree:
+                return caps
+            earlier = caps.tree
+        saved = None
+    if not (earlier or job.history or job.strategy.width) and job.size > SLOW_START:
+        earlier = _entropy_tree(job, workers)
+    workers.run(job, passes := Passes(job, workers, time_limit, checkpoint, saved, earlier))
+    return passes
+
+
+def _entropy_tree(job: ExactJob, workers: Workers) -> bytes:
+    """The nodes of `entropy`'s tree, if that keeps the cap."""
+    strategy = Strategy("entropy", job.strategy.first, job.strategy.pool_only)
+    results = OneStepAgenda(Job(job.rules, strategy, shortcuts=True), workers).grow()
+    tree = b"".join(piece.tobytes() for piece in in_order(results, job.rules.pegs))
+    return tree if worst_of(tree) <= (job.strategy.max_guesses or np.inf) else b""
+
+
+def _tree_at(path: Path | None, rules: Rules, strategy: Strategy) -> tuple[bytes, Origin]:
+    """The nodes of the file's tree, if it has these settings and is sound."""
+    with suppress(BadInput, NoAnswer):
+        if path and path.is_file() and ((tree := load(path)).rules, tree.strategy) == (rules, strategy):
+            tree.verify()
+            return b"".join(nodes_of(batch, rules).tobytes() for batch in tree.batches()), tree.origin
+    return b"", Origin()
+
+
+def _figures(tree: bytes, strategy: Strategy) -> tuple[int, ...]:
+    return (worst_of(tree),) if strategy.name == "least-worst" else (total_of(tree), worst_of(tree))
+
+
+def _no_tree(job: ExactJob, is_finished: bool) -> NoTree:
+    strategy, history = job.strategy, job.history
+    conditions = [
+        f" within {counted(strategy.max_guesses, 'guess')}" if strategy.max_guesses else "",
+        " from this point" if history else "",
+        f" from the first probe {strategy.first}" if strategy.first and not history else "",
+        " with only probes from the pool" if strategy.pool_only else "",
+    ]
+    goal = f"always wins {job.rules}{''.join(conditions)}"
+    if not is_finished:
+        return NoTree(f"The time ran out before a strategy was found that {goal}. That proves nothing: allow more.")
+    if strategy.name in PROVING:
+        return NoTree(f"No strategy {goal}. The search has proved it.", proven=True)
+    return NoTree(
+        f"lookahead found no strategy that {goal}. That proves nothing: try a greater {setting('width')}, "
+        f"or {setting('strategy', 'least-worst')}."
+    )

@@ -1,0 +1,113 @@
+"""Carrying out a study: a search for each case, a table of them all, and the report."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Unpack
+
+import polars as pl
+
+from knuthstudy.errors import BadInput, NoAnswer
+from knuthstudy.files import PathLike, check_not_input, check_writable, expanded, replacing
+from knuthstudy.keywords import check_type
+from knuthstudy.run import Run
+from knuthstudy.study.plan import Failure, StudyKeywords, StudyPlan, make_plan
+from knuthstudy.study.results import Result, result_of, tree_path
+from knuthstudy.study.table import CSV_FILE, TABLE_FILE, frame_of, write_table
+from knuthstudy.tree.tree import Tree
+from knuthstudy.wording import counted, setting
+lazy from knuthstudy.report.page import page, picture
+
+PAGE_FILE, PICTURE_FILE = "report.html", "report.png"
+
+
+@dataclass
+class Study:
+    """The results of a study, the cases that failed, and the files written beside the trees."""
+
+    title: str
+    results: list[Result] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+
+    @property
+    def trees(self) -> list[Tree]:
+        """The trees, in the order of the cases."""
+        return [result.tree for result in self.results if result.tree is not None]
+
+    @property
+    def frame(self) -> pl.DataFrame:
+        """One row per result."""
+        return frame_of(result.row for result in self.results)
+
+
+Listener = Callable[[Study, Result | Failure], None]
+
+
+def run_study(
+    out: PathLike = "outputs", jobs: int | None = None, report: bool = True, **keys: Unpack[StudyKeywords]
+) -> Study:
+    """Runs the study that the keys of `[study]` describe, or else the standard one, in the folder `out`."""
+    check_type("report", report, [bool])
+    plan, folder, run = make_plan(keys), expanded(out), Run(jobs)
+    check_outputs(plan, folder, report)
+    return carry_out(plan, folder, report, run, lambda *_: None)
+
+
+def check_outputs(plan: StudyPlan, folder: Path, report: bool, config: Path | None = None) -> None:
+    """Refuses a study whose results could not be written, or would take the place of a file that it reads."""
+    if report and not (find_spec("jinja2") and find_spec("matplotlib")):
+        raise BadInput(
+            'The report needs the extra `report`: run pip install ".[report]" in the checkout, '
+            f"or use {setting('report', False)}."
+        )
+    if folder == Path("-"):
+        raise BadInput("A study writes several files, and so cannot go to standard output. Give a folder.")
+    for name in (TABLE_FILE, CSV_FILE, PAGE_FILE, PICTURE_FILE):  # an earlier report is removed in any case
+        check_not_input(folder / name, config, *plan.inputs)
+        check_writable(folder / name)
+
+
+def carry_out(plan: StudyPlan, folder: Path, report: bool, run: Run, tell: Listener) -> Study:
+    """Runs every case, tells of each as it ends, and writes the results. Ctrl-C leaves the table of those done."""
+    study = Study(plan.title, failures=[*plan.failures])
+    for failure in plan.failures:
+        tell(study, failure)
+    try:
+        for number, search in enumerate(plan.searches, 1):
+            name = f"Case {number:,} of {len(plan.searches):,}, {tree_path(search, folder).stem}"
+            run.watcher.begin(name, search.time_limit)
+            try:
+                study.results.append(result_of(search, folder, run))
+            except (BadInput, NoAnswer, MemoryError) as error:
+                study.failures.append(Failure(search.case, str(error) or "There is not enough memory."))
+                tell(study, study.failures[-1])
+            else:
+                tell(study, study.results[-1])
+    except KeyboardInterrupt, BrokenPipeError:
+        if study.results:
+            _write_table(study, folder)
+            done = counted(len(study.results), "case")
+            run.watcher.note(f"{folder / TABLE_FILE} has the {done} done so far. The same command goes on from here.")
+        raise
+    if study.results:
+        _write_table(study, folder)
+    if study.results and report:
+        _write_report(study, folder)
+    return study
+
+
+def _write_table(study: Study, folder: Path) -> None:
+    for name in (PAGE_FILE, PICTURE_FILE):  # first, so that they never stand beside a table that they do not show
+        (folder / name).unlink(missing_ok=True)
+    write_table(study.frame, folder)
+    study.files.append(folder / TABLE_FILE)
+
+
+def _write_report(study: Study, folder: Path) -> None:
+    contents = {PAGE_FILE: page(study)} | ({PICTURE_FILE: picture(study)} if study.trees else {})
+    for name, content in contents.items():
+        with replacing(folder / name) as draft:
+            draft.write_bytes(content)
+        study.files.append(folder / name)

@@ -1,0 +1,1 @@
+"""What people type and save, read into the rules' own terms; and games and strategies in words."""

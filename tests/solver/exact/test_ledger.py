@@ -1,0 +1,220 @@
+"""However an exact search is cut up, stopped or started, it loses nothing and ends with the same bytes."""
+
+import json
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from references import bytes_of
+
+import knuthstudy
+from knuthstudy.kernels.exact import state as search
+from knuthstudy.kernels.exact import subtree
+from knuthstudy.kernels.jit.version import SEARCH_VERSION
+from knuthstudy.rules.game import Rules
+from knuthstudy.rules.strategy import Strategy
+from knuthstudy.run import Run, Watcher
+from knuthstudy.solver.build import build_file, build_tree
+from knuthstudy.solver.exact import agenda
+from knuthstudy.solver.exact import least_total as passes
+from knuthstudy.solver.exact import search as exact
+from knuthstudy.solver.exact import task as exact_tasks
+from knuthstudy.tree.records import nodes_of
+from knuthstudy.tree.tree import Origin, Tree
+from knuthstudy.workers import checkpoint
+
+OUT = Path("tree.parquet")
+OPTIMAL = Strategy("optimal")
+BUILD = f"build --strategy optimal --out {OUT} --time-limit 1h"
+
+# The real command, but for small tasks that are saved at once, and a pause that lets a signal land midway.
+EAGER = """
+import time
+from knuthstudy.cli import app
+from knuthstudy.solver.exact import agenda
+from knuthstudy.workers import checkpoint
+from knuthstudy.solver.exact import least_total as passes
+checkpoint.GRACE, agenda.SAVE_SECONDS, agenda.LEAST_ALLOWANCE, accept = 0, -100, 1000, passes.Passes.accept
+passes.Passes.accept = lambda *results: time.sleep(0.01) or accept(*results)
+app.main()
+"""
+
+pytestmark = pytest.mark.usefixtures("command")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"pegs": 4, "colors": 4},
+        {"pegs": 3, "colors": 7},
+        {"pegs": 2, "colors": 14},
+        {"pegs": 7, "colors": 2},
+        {"colors": 5, "pool_only": True},
+        {"colors": 6, "no_repeats": True},
+        {"max_guesses": 5},
+        {"colors": 5, "strategy": "lookahead"},
+    ],
+    ids=str,
+)
+def test_neither_workers_nor_tasks_nor_shortcuts_change_the_bytes(settings, monkeypatch):
+    settings = {"strategy": "optimal"} | settings
+    expected = bytes_of(knuthstudy.build(**settings, jobs=1))
+    if "max_guesses" not in settings and settings["colors"] < 10:
+        assert bytes_of(knuthstudy.build(**settings, no_shortcuts=True)) == expected
+    for jobs, allowance in ((1, 2000), (5, 300), (2, 30_000)):
+        monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", allowance)
+        assert bytes_of(knuthstudy.build(**settings, jobs=jobs)) == expected
+
+
+def test_the_passes_of_a_large_game_change_no_byte(monkeypatch):
+    expected, start = bytes_of(knuthstudy.build(strategy="optimal")), exact_tasks.ExactJob.__init__
+    monkeypatch.setattr(
+        exact_tasks.ExactJob, "__init__", lambda job, *args: start(job, *args) or setattr(job, "widest", 999)
+    )
+    monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", 5000)
+    monkeypatch.setattr(agenda, "REPORT_SECONDS", 0)
+    reports, watcher = [], Watcher()
+    watcher.bounds = lambda *figures: reports.append(figures)
+    assert bytes_of(build_tree(Rules(), OPTIMAL, Run(watcher=watcher))) == expected
+    totals, bounds = ([figure for figure in column if figure] for column in zip(*reports, strict=True))
+    assert (totals, bounds) == (sorted(totals, reverse=True), sorted(bounds))
+    assert (totals[-1], bounds[-1]) == (5625, 5625)
+    assert min(len(set(totals)), len(set(bounds))) > 3
+
+
+def test_a_proof_that_turns_out_long_shares_its_time_with_widening_and_bounding(monkeypatch):
+    expected, ledgers, wind_up = bytes_of(knuthstudy.build(4, 7, strategy="optimal")), [], passes.Passes.wind_up
+    monkeypatch.setattr(passes.Passes, "wind_up", lambda self: ledgers.append(self.ledger) or wind_up(self))
+    for name, value in {"SHORT_PROOF": 0, "SIDE_SHARE": 0.5}.items():
+        monkeypatch.setattr(passes, name, value)
+    monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", 20_000)
+    assert bytes_of(knuthstudy.build(4, 7, strategy="optimal")) == expected
+    assert ledgers[0].widening.width > 4
+    assert ledgers[0].bounding.root.bound > 10_000
+
+
+def test_a_search_too_deep_for_its_buffers_is_cut_into_tasks(monkeypatch):
+    expected = bytes_of(knuthstudy.build(2, 16, strategy="optimal"))
+    monkeypatch.setattr(search, "stack_words", lambda size: 3 * (size // 64) + 10)
+    assert bytes_of(knuthstudy.build(2, 16, strategy="optimal")) == expected
+
+
+@pytest.mark.parametrize("strategy", [OPTIMAL, Strategy("lookahead", width=8)], ids=["optimal", "lookahead"])
+def test_many_time_limits_only_improve_the_file_and_end_with_the_same_bytes(strategy, stop_after):
+    final = build_tree(Rules(), strategy, Run())
+    chance, totals = random.Random(1), []
+    while not totals or not knuthstudy.load(OUT).origin.finished:
+        stop_after(chance.randint(3, 20))
+        tree = build_file(Rules(), strategy, OUT, Run(time_limit=3600))
+        tree.verify()
+        totals.append(tree.total_guesses)
+        assert (tree.origin.lower_bound or 0) <= final.total_guesses
+    assert len(totals) > 3
+    assert totals == sorted(totals, reverse=True)
+    assert [path.name for path in Path().iterdir()] == [OUT.name]
+    assert OUT.read_bytes() == bytes_of(final)
+
+
+def test_a_stopped_search_never_sounds_like_a_proof(cli, stop_after):
+    stop_after(1)
+    built, facts = cli(BUILD), cli("stats --json", OUT).json
+    assert built.status == 0
+    assert facts["proven"] is False
+    assert facts["lower_bound"] < 5625 < facts["total_guesses"]
+    for text in (built.out, cli("stats", OUT).out):
+        assert f"{facts['lower_bound']:,}" in text
+        assert "not proven" in text
+        assert "least possible" not in text
+    assert "Resuming" in cli(BUILD).err
+    assert "the least possible" in cli("stats", OUT).out
+
+
+def test_a_time_limit_without_a_tree_within_the_cap_proves_nothing(cli, stop_after):
+    stop_after(1)
+    status, out, _ = cli(f"{BUILD} --max-guesses 5 --json")
+    assert (status, json.loads(out)["proven"], json.loads(out)["possible"], OUT.exists()) == (1, False, None, False)
+    assert cli(f"{BUILD} --max-guesses 5 --json").json["total_guesses"] == 5626
+
+
+def test_a_proof_of_impossibility_leaves_no_checkpoint_and_reports_no_bound(monkeypatch):
+    monkeypatch.setattr(checkpoint, "GRACE", 0)
+    monkeypatch.setattr(agenda, "SAVE_SECONDS", 0)
+    bounds, watcher = [], Watcher()
+    watcher.bounds = lambda _, bound: bounds.append(bound or 0)
+    with pytest.raises(knuthstudy.NoTree):
+        build_file(Rules(), Strategy("optimal", max_guesses=4), OUT, Run(watcher=watcher))
+    assert (list(Path().iterdir()), bounds[-1]) == ([], 0)
+
+
+def test_a_large_game_has_a_tree_and_a_bound_before_its_table(monkeypatch):
+    monkeypatch.setattr(exact, "SLOW_START", 1000)
+    stopped = knuthstudy.build(strategy="optimal", time_limit=1e-9)
+    assert (stopped.total_guesses, stopped.proven) == (5722, False)
+    assert 3 * 1296 < stopped.origin.lower_bound < 5625
+    assert knuthstudy.build(strategy="optimal", max_guesses=5).total_guesses == 5626
+
+
+def test_next_takes_a_time_limit(cli, stop_after):
+    stop_after(1)
+    assert cli("next --strategy optimal --time-limit 1h --json 1122=0,1").json["proven"] is False
+    assert cli("next --strategy optimal --time-limit 1h --json 1122=0,1").json["proven"] is True
+
+
+def labelled_optimal(tree, origin):
+    """Puts any tree at the output as if `optimal` had made it."""
+    Tree.from_nodes(Rules(), OPTIMAL, [nodes_of(tree.frame, Rules())], None, origin).save(OUT)
+
+
+def test_the_tree_at_the_output_is_the_first_incumbent_and_no_more(cli, stop_after):
+    expected = bytes_of(knuthstudy.build(strategy="optimal"))
+    labelled_optimal(knuthstudy.build(strategy="optimal", first="3321"), Origin("other", False, 1296))
+    stop_after(1)
+    facts = cli(f"{BUILD} --json").json
+    assert (facts["first"], facts["total_guesses"], facts["proven"]) == ("3321", 5625, False)
+    assert 1296 < facts["lower_bound"] < 5625
+    assert cli(BUILD).status == 0
+    assert OUT.read_bytes() == expected
+
+
+def test_a_false_claim_at_the_output_is_not_believed(cli):
+    labelled_optimal(knuthstudy.build(), Origin(SEARCH_VERSION, True, 5801))
+    assert cli(f"{BUILD} --json").json["total_guesses"] == 5625
+
+
+@pytest.mark.parametrize("origin", [Origin(SEARCH_VERSION, True, 5625), Origin("other", False, 5600)], ids=str)
+def test_a_stopped_search_leaves_a_proof_or_a_higher_bound_as_it_is(cli, stop_after, origin):
+    labelled_optimal(knuthstudy.build(strategy="optimal"), origin)
+    earlier = OUT.read_bytes()
+    stop_after(1)
+    assert "stays as it is" in cli(BUILD).err
+    assert OUT.read_bytes() == earlier
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_killed_search_goes_on_where_it_was(cli, number):
+    expected = bytes_of(knuthstudy.build(strategy="optimal"))
+    with subprocess.Popen([sys.executable, "-c", EAGER, *BUILD.split()]) as process:
+        while not any(path.stat().st_size > 60_000 for path in Path().glob("*.checkpoint")):
+            assert process.poll() is None
+            time.sleep(0.005)
+        process.send_signal(number)
+    assert process.returncode == (143 if number == signal.SIGTERM else -number)
+    assert "Resuming" in cli(BUILD).err
+    assert OUT.read_bytes() == expected
+
+
+def test_a_tree_that_misses_the_proven_total_is_an_error(monkeypatch):
+    run_step = subtree.run_step
+
+    def spoiled(goal, source, tables, search, nodes, action, value):
+        result = run_step(goal, source, tables, search, nodes, action, value)
+        nodes["pool_size"][1] += action == subtree.WRITE
+        return result
+
+    monkeypatch.setattr(subtree, "run_step", spoiled)
+    with pytest.raises(RuntimeError, match="not the one that was proved"):
+        knuthstudy.build(3, 4, strategy="optimal")

@@ -1,0 +1,192 @@
+"""Where an output may go, and that nothing else is lost on the way."""
+
+import errno
+import fcntl
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import knuthstudy
+from knuthstudy import BadInput
+from knuthstudy import files as atomic
+from knuthstudy.solver import build
+from knuthstudy.workers import checkpoint
+
+SMALL = "--pegs 2 --colors 3"
+WRITERS = [f"build {SMALL}", "export tree.parquet --format games", f"import games.txt --format games {SMALL}"]
+
+
+@pytest.fixture
+def games(cli, naive_tree):
+    """The text of games.txt, which is saved beside tree.parquet."""
+    naive_tree(2, "123").save("tree.parquet")
+    assert cli("export tree.parquet --format games --out games.txt").status == 0
+    return Path("games.txt").read_text()
+
+
+@pytest.fixture
+def shell(command):
+    def run(script, *before):
+        words = [*before, "sh", "-c", f'k() {{ {shlex.join(command)} "$@"; }}; {script}']
+        return subprocess.run(words, capture_output=True, text=True)
+
+    return run
+
+
+def names():
+    return sorted(os.listdir())  # noqa: PTH208
+
+
+def failing(number):
+    def fail(*_, **__):
+        raise OSError(number, os.strerror(number))
+
+    return fail
+
+
+def test_an_export_to_standard_output_appends_to_a_log(games, shell):
+    shell("echo earlier > log; k export tree.parquet --format games --out /dev/stdout >> log")
+    assert Path("log").read_text() == "earlier\n" + games
+
+
+@pytest.mark.parametrize("name", ["/dev/fd/{}", "/proc/self/fd/{}", "/proc/thread-self/fd/{}", "link"])
+def test_every_name_of_an_open_file_appends(cli, games, name):
+    with Path("log").open("a") as log:
+        print("earlier", file=log, flush=True)
+        Path("link").symlink_to(f"/dev/fd/{log.fileno()}")
+        assert cli("export tree.parquet --format games --out", name.format(log.fileno())).status == 0
+        print("later", file=log)
+    assert Path("log").read_text() == f"earlier\n{games}later\n"
+
+
+def test_text_goes_to_a_dash_a_device_and_a_pipe(cli, games):
+    assert cli("export tree.parquet --format games --out -").out == games
+    assert cli("export tree.parquet --format games --out /dev/null").status == 0
+    os.mkfifo("pipe")
+    with subprocess.Popen(["cat", "pipe"], stdout=subprocess.PIPE, text=True) as reader:
+        cli("export tree.parquet --format games --out pipe")
+        assert reader.stdout.read() == games
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.parametrize(
+    ("out", "message"),
+    [
+        ("new/", "is a folder"),
+        ("new/.", "is a folder"),
+        ("s3://bucket/tree", "is a URL"),
+        ("~nosuch/tree", "no home folder"),
+        ("loop", "symbolic links"),
+        ("loop/tree", "Cannot write"),
+        ("config.toml", "being read"),
+        ("alias", "being read"),
+    ],
+)
+def test_a_bad_output_is_refused_and_nothing_is_made(cli, games, writer, out, message):
+    Path("config.toml").write_text("# mine")
+    Path("loop").symlink_to("loop")
+    Path("alias").symlink_to("config.toml")
+    before = names()
+    assert message in cli(writer, "--out", out).refusal
+    assert (names(), Path("config.toml").read_text()) == (before, "# mine")
+
+
+@pytest.mark.parametrize("writer", [WRITERS[0], WRITERS[2]])
+@pytest.mark.parametrize("out", ["-", "/dev/stdout"])
+def test_parquet_goes_to_no_stream(cli, games, writer, out):
+    assert "Parquet needs a file" in cli(writer, "--out", out).refusal
+
+
+@pytest.mark.parametrize(
+    ("out", "message"), [("-", "Give a folder"), ("s3://bucket", "URL"), ("~nosuch", "no home"), (".", "being read")]
+)
+def test_a_study_s_folder_is_checked_too(cli, out, message):
+    Path("report.html").write_text("jobs = 1")
+    assert message in cli("study --no-report --config report.html --out", out).refusal
+    assert names() == ["report.html"]
+
+
+def test_a_url_is_refused_in_python_too(cli, knuth_tree):
+    with pytest.raises(BadInput, match="is a URL"):
+        knuth_tree.save(Path("s3://bucket/tree.parquet"))
+
+
+def test_text_does_not_replace_any_tree_file(cli, games):
+    shutil.copy("tree.parquet", "other")
+    assert "is a Parquet file" in cli("export tree.parquet --format games --out other").refusal
+    assert Path("other").read_bytes() == Path("tree.parquet").read_bytes()
+
+
+def test_the_file_on_standard_input_is_not_replaced(games, shell):
+    result = shell(f"k import - --format games {SMALL} --out games.txt < games.txt")
+    assert (result.returncode, Path("games.txt").read_text()) == (2, games)
+
+
+def test_a_draft_is_judged_by_its_lock_whatever_its_name(cli):
+    live, orphan = Path(".out.draft-4194999-00"), Path(".out.draft-1-00")
+    orphan.touch()
+    with live.open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        atomic.check_writable("out")
+    assert names() == [live.name]
+
+
+@pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_or_modes(cli, games, monkeypatch, number):
+    recent, old = Path(".tree.parquet.draft-a"), Path(".tree.parquet.draft-b")
+    recent.touch()
+    old.touch()
+    os.utime(old, (0, time.time() - 2 * atomic.ORPHAN_SECONDS))
+    monkeypatch.setattr(fcntl, "flock", failing(number))
+    monkeypatch.setattr(os, "chmod", failing(errno.EPERM))
+    assert cli("build --out tree.parquet").status == 0
+    assert knuthstudy.load("tree.parquet").total_guesses == 5801
+    assert names() == [recent.name, "games.txt", "tree.parquet"]
+
+
+@pytest.mark.parametrize("refused", [os.O_RDWR, os.O_RDONLY])
+def test_an_old_lock_that_cannot_be_written_or_even_read(cli, monkeypatch, refused):
+    Path(".out.lock").touch()
+    open_file = os.open
+
+    def as_another_account(path, flags, *mode):
+        is_refused = Path(path).name == ".out.lock" and flags & refused == refused
+        return (failing(errno.EACCES) if is_refused else open_file)(path, flags, *mode)
+
+    monkeypatch.setattr(os, "open", as_another_account)
+    assert cli(f"build {SMALL} --out out").status == 0
+    assert names() == ["out"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a mount namespace")
+def test_an_output_that_is_a_mount_point_is_filled(shell):
+    if shell("touch host out && unshare -rm mount --bind host out").returncode:
+        pytest.skip("needs a mount namespace")
+    result = shell("mount --bind host out && k build --out out", "unshare", "-rm")
+    assert result.returncode == 0, result.stderr
+    assert (knuthstudy.load("host").total_guesses, names()) == (5801, ["host", "out"])
+
+
+def test_the_folder_is_synced_after_the_rename_and_before_the_checkpoint_goes(cli, monkeypatch):
+    at_sync, fsync = [], os.fsync
+
+    def sync(descriptor):
+        if os.path.samestat(os.fstat(descriptor), Path().stat()):
+            at_sync.extend(name.rpartition(".")[2] for name in names())
+        fsync(descriptor)
+
+    monkeypatch.setattr(checkpoint, "GRACE", 0)
+    monkeypatch.setattr(os, "fsync", sync)
+    assert cli("build --out out").status == 0
+    assert (at_sync, names()) == (["lock", "out", "checkpoint"], ["out"])
+
+
+def test_an_output_is_refused_before_the_search(cli, monkeypatch):
+    monkeypatch.setattr(build, "build_tree", None)
+    assert "is a folder" in cli("build --out new/").refusal
