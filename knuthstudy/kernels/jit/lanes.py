@@ -105,7 +105,7 @@ type_callable(operator.invert)(lambda _context: lambda value: value if isinstanc
 lower_builtin(operator.invert, _Vector)(lambda _context, builder, _signature, args: builder.not_(args[0]))
 
 least, greatest = _llvm("umin"), _llvm("umax")
-add_to_max, sub_to_zero = _llvm("uadd.sat"), _llvm("usub.sat")  # these stop at the ends of the range
+add_to_max = _llvm("uadd.sat")  # it stops at the end of the range
 
 
 @intrinsic
