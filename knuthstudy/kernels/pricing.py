@@ -1,4 +1,4 @@
-"""What both counters share: the prices of parts, a probe's rank in a tie, and the best probe so far."""
+"""What both counters share: the prices of parts, a probe's rank in a tie, and the best probes so far."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -32,6 +32,10 @@ BEST = np.dtype(
     align=True,
 )
 Best = np.void
+
+# One of a list of the best probes, which is in order of the first three fields. Probes of one likeness cost the same.
+LISTED = np.dtype([("cost", np.int64), ("tie", np.int64), ("rank", np.int64), ("likeness", np.uint64)])
+Order = tuple[int, int, int]
 
 
 class Pricing(NamedTuple):
@@ -95,6 +99,29 @@ def probe_of(rank: int) -> int:
 def beats(best: Best, cost: int, rank: int) -> bool:
     """Whether a probe is cheaper than the best so far, or wins the tie."""
     return cost < best["cost"] or (cost == best["cost"] and rank < best["rank"])
+
+
+@inlined
+def enlist(entries: NDArray[np.void], count: int, order: Order, likeness: int) -> int:
+    """Puts a probe in its place in a list, unless one like it comes before it. Returns the new count."""
+    place = count - 1
+    while place >= 0 and entries[place]["cost"] >= order[0] and entries[place]["likeness"] != likeness:
+        place -= 1
+    if place < 0 or entries[place]["likeness"] != likeness:  # it takes a free place, or competes for the last
+        place = min(count, len(entries) - 1)
+    if place < count and _order_of(entries[place]) <= order:
+        return count
+    count = max(count, place + 1)
+    while place and order < _order_of(entries[place - 1]):
+        entries[place], place = entries[place - 1], place - 1
+    entry = entries[place]
+    entry["cost"], entry["tie"], entry["rank"], entry["likeness"] = order[0], order[1], order[2], likeness
+    return count
+
+
+@inlined
+def _order_of(entry: np.void) -> Order:
+    return entry["cost"], entry["tie"], entry["rank"]
 
 
 @inlined

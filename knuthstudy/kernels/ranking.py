@@ -10,15 +10,24 @@ from knuthstudy.kernels.jit.compiling import implements, inlined, inner, kernel
 from knuthstudy.kernels.jit.lanes import LANES
 from knuthstudy.kernels.plain import Plain, tie_break
 from knuthstudy.kernels.pools import Turns, code_at, copies_in_code, probe_lanes, reply_of, turns_of
-from knuthstudy.kernels.pricing import BY_COST, BY_MEMBER, BY_SEED, INFINITE, Pricing, Tally, Ties, probe_of, rank_of
+from knuthstudy.kernels.pricing import (
+    BY_COST,
+    BY_MEMBER,
+    BY_SEED,
+    INFINITE,
+    LISTED,
+    Pricing,
+    Tally,
+    Ties,
+    enlist,
+    probe_of,
+    rank_of,
+)
 from knuthstudy.kernels.scan.bag_scan import Scan, collect, scan_bags
 from knuthstudy.kernels.scan.classes import set_best
 from knuthstudy.kernels.scan.ties import Scanner
 from knuthstudy.kernels.tables import Bytes, Integers, Pool, Tables
 from knuthstudy.rules.game import History
-
-# The first three fields are the strategy's order. `sizes` is a hash of the part sizes and the membership.
-ROW = np.dtype([("cost", np.int64), ("tie", np.int64), ("rank", np.int64), ("sizes", np.uint64)])
 
 
 class _Ranking(NamedTuple):
@@ -33,7 +42,7 @@ class _Ranking(NamedTuple):
 def best_probes(tables: Tables, counter: Plain | Scanner, pool: Pool, history: History, count: int) -> list[int]:
     """Up to `count` probes in the counter's order, for a pool of two or more codes."""
     pricing = counter.scan.pricing if isinstance(counter, Scanner) else counter.pricing
-    ranking = _Ranking(pool, pricing, counter.ties, counter.tally, np.empty(count, ROW), np.zeros(1, np.int64))
+    ranking = _Ranking(pool, pricing, counter.ties, counter.tally, np.empty(count, LISTED), np.zeros(1, np.int64))
     if isinstance(counter, Scanner):
         _rank_by_scan(ranking, tables, counter.scan, turns_of(tables, history))
     else:
@@ -75,7 +84,7 @@ def _collect(ranking: _Ranking, tables: Tables, scan: Scan, _cost: int, rank: in
 
 @inner
 def _weigh(ranking: _Ranking, tables: Tables, probe: int) -> None:
-    """Counts a probe's parts, and enters it unless it tells nothing."""
+    """Counts a probe's parts, and lists it unless it tells nothing. Its likeness is its sizes and membership."""
     sizes, copies = ranking.tally[: tables.win + 1], copies_in_code(probe, tables.pegs, tables.max_copies)
     for reply in range(len(sizes)):
         sizes[reply] = 0
@@ -89,7 +98,7 @@ def _weigh(ranking: _Ranking, tables: Tables, probe: int) -> None:
     rank = rank_of(probe, sizes[tables.win] > 0)
     second = _cost(ranking.ties.second, sizes) if ranking.ties.rule == BY_COST else signed(0)
     order = _cost(ranking.pricing, sizes), tie_break(ranking.ties, rank, second), rank
-    ranking.listed[0] = _enter(ranking.rows, ranking.listed[0], order, hashed)
+    ranking.listed[0] = enlist(ranking.rows, ranking.listed[0], order, hashed)
 
 
 @inlined
@@ -98,26 +107,3 @@ def _cost(pricing: Pricing, sizes: Tally) -> int:
     for size in sizes:
         cost = cost + pricing.prices[size] if pricing.summed else max(cost, pricing.prices[size])
     return cost
-
-
-@inlined
-def _order_of(row: np.void) -> tuple[int, int, int]:
-    return row["cost"], row["tie"], row["rank"]
-
-
-@inlined
-def _enter(rows: NDArray[np.void], count: int, order: tuple[int, int, int], sizes: int) -> int:
-    """Puts a probe in its place, unless one with the same sizes comes before it. Returns the new count."""
-    place = count - 1
-    while place >= 0 and rows[place]["cost"] >= order[0] and rows[place]["sizes"] != sizes:
-        place -= 1
-    if place < 0 or rows[place]["sizes"] != sizes:  # new sizes take a free row, or compete for the last
-        place = min(count, len(rows) - 1)
-    if place < count and _order_of(rows[place]) <= order:
-        return count
-    count = max(count, place + 1)
-    while place and order < _order_of(rows[place - 1]):
-        rows[place], place = rows[place - 1], place - 1
-    row = rows[place]
-    row["cost"], row["tie"], row["rank"], row["sizes"] = order[0], order[1], order[2], sizes
-    return count

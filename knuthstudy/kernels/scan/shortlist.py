@@ -9,16 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.jit.bits import mixed, unsigned
+from knuthstudy.kernels.jit.bits import mixed, signed, unsigned
 from knuthstudy.kernels.jit.compiling import implements, inlined, inner
 from knuthstudy.kernels.pools import Pool, Turns, copies_in_code, reply_of
-from knuthstudy.kernels.pricing import INFINITE, OUTSIDER, WHOLE, Pricing, Tally, pricing_of, probe_of
+from knuthstudy.kernels.pricing import INFINITE, LISTED, OUTSIDER, WHOLE, Pricing, Tally, enlist, pricing_of, probe_of
 from knuthstudy.kernels.scan.bag_scan import Scan, collect, find_best, make_scan, scan_bags
 from knuthstudy.kernels.scan.classes import set_best
 from knuthstudy.kernels.symmetry import SYMMETRY, Symmetries, lowering_prefix
 from knuthstudy.kernels.tables import Bytes, Integers, Tables
-
-_ENTRY = np.dtype([("cost", np.int64), ("rank", np.int64), ("cut", np.uint64)])  # `cut` is a hash of the parts
 
 
 class Shortlister(NamedTuple):
@@ -51,7 +49,7 @@ def make_shortlister(
     """Buffers for lists of up to `width` probes, for pools up to the size."""
     scan = make_scan(tables, size, pricing, pool_only, WHOLE, stop)
     by_parts = scan._replace(pricing=pricing_of("most-parts", size, size))
-    return Shortlister(scan, by_parts, np.empty(width, _ENTRY), np.zeros(1, np.int64), np.empty(0, SYMMETRY))
+    return Shortlister(scan, by_parts, np.empty(width, LISTED), np.zeros(1, np.int64), np.empty(0, SYMMETRY))
 
 
 @inlined
@@ -113,28 +111,11 @@ def _collect(collector: _Collector, tables: Tables, scan: Scan, cost: int, rank:
             entry["cost"], entry["rank"], collector.listed[0] = cost, rank, collector.listed[0] + 1
             return
         cut = _cut(tables, collector.pool, probe, scan.tally)
-        collector.listed[0] = _enter(entries, collector.listed[0], cost, rank, cut)
+        collector.listed[0] = enlist(entries, collector.listed[0], (cost, signed(0), rank), cut)
         if collector.listed[0] < len(entries):
             return
         cost, rank = entries[-1]["cost"], entries[-1]["rank"]
     set_best(scan.best, scan.pricing.prices, len(collector.pool), cost, rank)
-
-
-@inlined
-def _enter(entries: NDArray[np.void], count: int, cost: int, rank: int, cut: int) -> int:
-    """Puts a probe in its place, unless one with the same cut outranks it. Returns the new count."""
-    place = 0
-    while place < count and entries[place]["cut"] != cut:
-        place += 1
-    if place < count and entries[place]["rank"] < rank:
-        return count
-    if place == count:  # a new cut takes a free place, or the last one's
-        count = min(count + 1, len(entries))
-        place = count - 1
-    while place and (cost, rank) < (entries[place - 1]["cost"], entries[place - 1]["rank"]):
-        entries[place], place = entries[place - 1], place - 1
-    entries[place]["cost"], entries[place]["rank"], entries[place]["cut"] = cost, rank, cut
-    return count
 
 
 @inlined
