@@ -8,7 +8,6 @@ from types import NoneType
 from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
 from knuthstudy.errors import BadInput
-from knuthstudy.wording import setting
 
 # The values that count as each type of setting, and its name in a message. Any other class stands for itself.
 _TYPES: dict[type, tuple[Any, str]] = {
@@ -29,11 +28,6 @@ class Keyword(NamedTuple):
     help: str
     metavar: str = ""
     opposite: str = ""
-    strategies: tuple[str, ...] = ()  # the only ones that take it; all if empty
-
-    def suits(self, strategy: str) -> bool:
-        """Whether the strategy takes this setting."""
-        return not self.strategies or strategy in self.strategies
 
 
 @cache
@@ -76,9 +70,7 @@ def check_type(key: str, value: object, types: Sequence[type]) -> None:
         raise BadInput(f"`{key}` must be {names}, not {value!r:.60}.")
 
 
-def check_suited(keys: Collection[str], group: type, strategy: str) -> None:
-    """Refuses a setting that the strategy does not take."""
-    for key in keys:
-        if not (keyword := fields(group)[key][1]).suits(strategy):
-            takers = " or ".join(setting("strategy", name) for name in keyword.strategies)
-            raise BadInput(f"{strategy} takes no {setting(key)}. Use {takers}.")
+def check_count(name: str, value: int, least: int, most: int) -> None:
+    """Refuses a setting that is not a whole number in the range."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= most:
+        raise BadInput(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from knuthstudy.errors import BadInput
-from knuthstudy.rules.game import check_count
+from knuthstudy.keywords import check_count
 from knuthstudy.wording import setting
 
 MAX_JOBS = 4096

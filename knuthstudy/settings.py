@@ -9,15 +9,14 @@ from functools import lru_cache, partial
 from typing import Annotated, Any, TypedDict, Unpack
 
 from knuthstudy.errors import BadInput
-from knuthstudy.keywords import Keyword, check_suited, checked, grouped
-from knuthstudy.rules.game import MAX_COLORS, MAX_PEGS, SYMBOLS, Rules, check_count
+from knuthstudy.keywords import Keyword, check_count, checked, grouped
+from knuthstudy.rules.game import MAX_COLORS, MAX_PEGS, SYMBOLS, Rules
 from knuthstudy.rules.strategy import (
     DEFAULT_WIDTH,
-    EXACT,
+    KINDS,
     MAX_GUESSES,
     MAX_SEED,
     MAX_WIDTH,
-    PRICED,
     STRATEGIES,
     TIES,
     Cost,
@@ -67,18 +66,12 @@ class StrategyKeywords(TypedDict, total=False):
         str | int | list[int | str] | None, Keyword("The first probe. Default: the strategy's choice.", "CODE")
     ]
     pool_only: Annotated[bool | None, Keyword("Play only codes that could be the secret.", opposite="any_probe")]
-    max_guesses: Annotated[
-        int | None, Keyword("Always win within K guesses (optimal, least-worst, lookahead).", "K", strategies=EXACT)
-    ]
-    width: Annotated[
-        int | None,
-        Keyword(f"Probes that lookahead tries at a node. Default: {DEFAULT_WIDTH}.", "W", strategies=("lookahead",)),
-    ]
+    max_guesses: Annotated[int | None, Keyword("Always win within K guesses (optimal, least-worst, lookahead).", "K")]
+    width: Annotated[int | None, Keyword(f"Probes that lookahead tries at a node. Default: {DEFAULT_WIDTH}.", "W")]
     ties: Annotated[
-        str | None,
-        Keyword("Breaks ties: member, lowest, random or a second strategy. Default: member.", "RULE", "", PRICED),
+        str | None, Keyword("Breaks ties: member, lowest, random or a second strategy. Default: member.", "RULE")
     ]
-    seed: Annotated[int | None, Keyword("Picks the order of random ties. Default: 0.", "N", strategies=PRICED)]
+    seed: Annotated[int | None, Keyword("Picks the order of random ties. Default: 0.", "N")]
 
 
 class WorkerKeywords(TypedDict, total=False):
@@ -91,8 +84,7 @@ class RunKeywords(WorkerKeywords, total=False):
     """What a search by any one strategy takes. These are also keys of the config."""
 
     time_limit: Annotated[
-        float | str | None,
-        Keyword("Stop an exact search with its best so far: 90, 90s, 20m or 2h.", "TIME", strategies=EXACT),
+        float | str | None, Keyword("Stop an exact search with its best so far: 90, 90s, 20m or 2h.", "TIME")
     ]
 
 
@@ -112,7 +104,7 @@ def settings_of(*size: int, **keywords: Unpack[BuildKeywords]) -> tuple[Rules, S
     game, settings, run = grouped(keywords, GameKeywords, StrategyKeywords, BuildRunKeywords)
     rules = make_rules(*size, **game)
     strategy = make_strategy(rules, **settings)
-    return rules, strategy, make_run(strategy.name, **run)
+    return rules, strategy, make_run(strategy, **run)
 
 
 def make_rules(*ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> Rules:
@@ -171,10 +163,8 @@ def make_strategy(rules: Rules, **keywords: Unpack[StrategyKeywords]) -> Strateg
 def with_settings(strategy: Strategy, rules: Rules, settings: dict[str, Any]) -> Strategy:
     """A bare strategy with the other strategy options, checked."""
     given = checked(settings, StrategyKeywords)
-    check_suited(
-        {key for key in given if not (strategy.cost and key in ("ties", "seed"))}, StrategyKeywords, strategy.name
-    )
-    if strategy.name == "lookahead":
+    _check_suited(given, strategy)
+    if "width" in strategy.kind.settings:
         given.setdefault("width", DEFAULT_WIDTH)
     given["ties"] = _ties_named(given.get("ties", "member"), strategy.name)
     if given["ties"] == "random":
@@ -197,6 +187,17 @@ def strategy_named(text: str) -> str:
     return name
 
 
+def unsuited(strategy: Strategy) -> set[str]:
+    """The settings that only other strategies take."""
+    return {key for kind in KINDS.values() for key in kind.settings} - {*strategy.kind.settings}
+
+
+def _check_suited(keys: Collection[str], strategy: Strategy) -> None:
+    if key := next(filter(unsuited(strategy).__contains__, keys), None):
+        takers = " or ".join(setting("strategy", name) for name, kind in KINDS.items() if key in kind.settings)
+        raise BadInput(f"{strategy.name} takes no {setting(key)}. Use {takers}.")
+
+
 def _ties_named(text: str, strategy: str) -> str:
     """The rule that the text spells. The strategy's own cost breaks no tie, and nor does that of `simple`."""
     if (name := respelled(text)) not in TIES:
@@ -204,10 +205,10 @@ def _ties_named(text: str, strategy: str) -> str:
     return "member" if name in (strategy, "simple") else name
 
 
-def make_run(strategy: str, **keywords: Unpack[BuildRunKeywords]) -> Run:
-    """The run that the options describe, for a search by the named strategy."""
+def make_run(strategy: Strategy, **keywords: Unpack[BuildRunKeywords]) -> Run:
+    """The run that the options describe, for a search by the strategy."""
     given = checked(keywords, BuildRunKeywords)
-    check_suited(given, BuildRunKeywords, strategy)
+    _check_suited(given, strategy)
     if "time_limit" in given:
         given["time_limit"] = _seconds(given["time_limit"])
     return Run(shortcuts=not given.pop("no_shortcuts", False), **given)

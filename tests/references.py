@@ -4,6 +4,8 @@ import csv
 import hashlib
 from pathlib import Path
 
+PRICED = "knuth", "most-parts", "expected-size", "entropy"
+
 
 def reference_rows(name):
     with (Path(__file__).parent / "data" / name).open() as file:

@@ -14,6 +14,7 @@ import pytest
 import knuthstudy
 from knuthstudy import BadInput
 from knuthstudy.keywords import fields
+from knuthstudy.rules.strategy import Strategy
 from knuthstudy.settings import BuildKeywords, make_run
 
 PACKAGE = Path(knuthstudy.__file__).parent
@@ -123,13 +124,13 @@ def test_a_first_probe_may_be_a_number_or_a_list_and_a_flag_one_or_zero(first):
     ("limit", "seconds"), [(90, 90), (0.5, 0.5), ("90", 90), ("90s", 90), ("20m", 1200), (" 1.5 H", 5400)]
 )
 def test_a_time_limit_is_seconds_or_text(limit, seconds):
-    assert make_run("lookahead", time_limit=limit).time_limit == seconds
+    assert make_run(Strategy("lookahead"), time_limit=limit).time_limit == seconds
 
 
 @pytest.mark.parametrize("limit", [0, -1, float("nan"), float("inf"), "", "0s", "2d", "1h30m", "1:30", "-5"])
 def test_other_time_limits_are_refused(limit):
     with pytest.raises(BadInput, match="such as 90, 90s, 20m or 2h"):
-        make_run("optimal", time_limit=limit)
+        make_run(Strategy("optimal"), time_limit=limit)
 
 
 def test_no_message_below_the_command_line_spells_out_an_option():

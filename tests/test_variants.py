@@ -8,11 +8,10 @@ from pathlib import Path
 import naive
 import numpy as np
 import pytest
-from references import digest, reference_rows
+from references import PRICED, digest, reference_rows
 
 import knuthstudy
 from knuthstudy import Cost, NoTree
-from knuthstudy.rules.strategy import PRICED
 from knuthstudy.solver import task as tasks
 from knuthstudy.solver.exact import agenda
 

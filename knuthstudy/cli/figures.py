@@ -6,7 +6,7 @@ from knuthstudy.cli.output import print_table
 from knuthstudy.cli.pegs import code_pegs
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.replies import in_digits
-from knuthstudy.rules.strategy import EXACT, Strategy
+from knuthstudy.rules.strategy import Goal, Strategy
 lazy from knuthstudy.play.ranking import Figures
 lazy from knuthstudy.play.review import Review, ReviewedTurn
 
@@ -19,9 +19,9 @@ FIGURES = {
     "total": ("Total", ",", ""),
     "mean": ("Mean", ".4f", "how many more guesses the game takes after that probe, on average"),
 }
-_TOTALS = {
-    "optimal": "The mean is the guesses per code from here on, with the best play. It is proven least for each probe.",
-    "lookahead": "The mean is the guesses per code from here on, as lookahead plays. It is not proven least.",
+_MEANS = {  # by whether the strategy proves
+    True: "The mean is the guesses per code from here on, with the best play. It is proven least for each probe.",
+    False: "The mean is the guesses per code from here on, as lookahead plays. It is not proven least.",
 }
 
 
@@ -34,9 +34,10 @@ def print_ranking(rows: list[Figures], rules: Rules, strategy: Strategy) -> None
     ]
     print_table(["", "Probe", "In pool", *(FIGURES[name][0] for name in names)], cells, "><<" + ">" * len(names))
     if "mean" in names:
-        print(_TOTALS[strategy.name])
-    elif strategy.name in EXACT and rows[1:]:
-        cause = "A time limit stopped the search." if strategy.name in _TOTALS else f"{strategy.name} picks one probe."
+        print(_MEANS[strategy.kind.proves])
+    elif strategy.kind.is_exact and rows[1:]:
+        is_stopped = strategy.kind.goal is Goal.TOTAL
+        cause = "A time limit stopped the search." if is_stopped else f"{strategy.name} picks one probe."
         print(f"{cause} Those after the first are in order of their largest part, and were not searched.")
 
 
@@ -46,9 +47,9 @@ def print_review(review: Review, rules: Rules, strategy: Strategy) -> None:
     rows = [_review_row(number, turn, review.measure, rules) for number, turn in enumerate(review.turns, 1)]
     print_table(["Turn", "Pool", "Played", "Reply", "Left", heading, "Best", heading, "Cost"], rows, ">><<>><><")
     print(f"The cost is {meaning}.")
-    if strategy.name in _TOTALS:
-        print(_TOTALS[strategy.name])
-    elif strategy.name in (*EXACT, "simple"):
+    if strategy.kind.goal is Goal.TOTAL:
+        print(_MEANS[strategy.kind.proves])
+    elif not strategy.kind.measure:
         print(f"{strategy.name} does not choose by that figure, so a cost may be below zero.")
     if any(turn.finished and (turn.best is None or turn.cost is None) for turn in review.turns):
         print(f"- marks where the search found no way to always win within {strategy.max_guesses} guesses.")

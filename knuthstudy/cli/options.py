@@ -31,6 +31,7 @@ from knuthstudy.settings import (
     make_run,
     make_strategy,
     strategy_named,
+    unsuited,
 )
 from knuthstudy.wording import option
 lazy from knuthstudy.tree.file import default_path
@@ -101,14 +102,14 @@ class Options:
     def strategy(self) -> Strategy:
         """The strategy that the options and the config describe. What is typed drops the keys it cannot use."""
         typed = self._given.get("strategy")
-        unused = _unsuited(StrategyKeywords, strategy_named(typed)) if typed else []
+        unused = [*unsuited(Strategy(strategy_named(typed)))] if typed else []
         if self._given.get("ties", "random").strip().lower() != "random":
             unused.append("seed")
         return self._made(partial(make_strategy, self.rules), StrategyKeywords, unused)
 
     def run(self, strategy: Strategy) -> Run:
         """How to run a search by the strategy. The config's time limit is only for those that take one."""
-        return self._made(partial(make_run, strategy.name), BuildRunKeywords, _unsuited(RunKeywords, strategy.name))
+        return self._made(partial(make_run, strategy), BuildRunKeywords, unsuited(strategy))
 
     def tree(self, file: Path | None) -> Tree:
         """The tree in the file, or else in the file that `build` writes under these options."""
@@ -154,10 +155,6 @@ StrategyOptions = Annotated[Options, GameKeywords, StrategyKeywords]
 AdviceOptions = Annotated[Options, RunKeywords, GameKeywords, StrategyKeywords]
 BuildOptions = Annotated[Options, BuildRunKeywords, GameKeywords, StrategyKeywords]
 WorkerOptions = Annotated[Options, WorkerKeywords]
-
-
-def _unsuited(group: type, strategy: str) -> list[str]:
-    return [key for key, (_, keyword) in fields(group).items() if not keyword.suits(strategy)]
 
 
 def _refusal(make: Callable[..., object], settings: dict[str, Any]) -> str | None:

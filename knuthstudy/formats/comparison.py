@@ -8,7 +8,8 @@ import polars as pl
 from knuthstudy.errors import BadInput
 from knuthstudy.formats.renaming import Renaming, best_renaming
 from knuthstudy.formats.writers import check_sound
-from knuthstudy.rules.game import Reply, Rules, check_count
+from knuthstudy.keywords import check_count
+from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.tree.table import Node, in_plain_symbols
 from knuthstudy.tree.tree import Tree
 

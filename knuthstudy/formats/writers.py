@@ -10,7 +10,8 @@ import polars as pl
 from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.files import PathLike, check_not_input, write_text
 from knuthstudy.formats.knuth_syntax import listed_replies
-from knuthstudy.rules.game import Reply, Rules, check_count
+from knuthstudy.keywords import check_count
+from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.strategy import MAX_GUESSES
 from knuthstudy.tree.header import rules_entry, strategy_entry

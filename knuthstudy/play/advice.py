@@ -11,7 +11,7 @@ from knuthstudy.play.pools import LISTED
 from knuthstudy.play.ranking import Figures
 from knuthstudy.rules.game import History, Rules
 from knuthstudy.rules.openings import first_by_formula, first_parts
-from knuthstudy.rules.strategy import PROVING, Strategy
+from knuthstudy.rules.strategy import Goal, Strategy
 from knuthstudy.run import Run
 from knuthstudy.text.turns import read_code
 lazy from knuthstudy.solver import node
@@ -43,7 +43,7 @@ def searched_advice(rules: Rules, strategy: Strategy, history: History, run: Run
         if (choice := node.search_node(rules, strategy, history, run, LISTED)) is None:
             raise diagnose(rules, history, run)
         probe, finished, parts, pool = choice
-    stops_at_cap = strategy.name == "least-worst" and strategy.max_guesses
+    stops_at_cap = strategy.kind.goal is Goal.WORST_CASE and strategy.max_guesses
     return Advice(
         rules.text(probe),
         sum(parts.values()),
@@ -52,7 +52,7 @@ def searched_advice(rules: Rules, strategy: Strategy, history: History, run: Run
         in_pool=rules.win in parts,
         won=any(turn.reply == rules.win for turn in history),
         finished=finished,
-        proven=(finished and not stops_at_cap) if strategy.name in PROVING else None,
+        proven=(finished and not stops_at_cap) if strategy.kind.proves else None,
     )
 
 

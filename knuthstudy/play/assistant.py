@@ -10,14 +10,14 @@ from typing import Unpack
 
 from knuthstudy.errors import BadInput
 from knuthstudy.files import expanded
-from knuthstudy.keywords import check_type, grouped
+from knuthstudy.keywords import check_count, check_type, grouped
 from knuthstudy.play.advice import Advice, searched_advice, tree_advice
 from knuthstudy.play.conventions import fitting_conventions
 from knuthstudy.play.pools import secrets_after
 from knuthstudy.play.ranking import MAX_TOP, Figures, ranking
 from knuthstudy.play.review import Review, reviewed
-from knuthstudy.rules.game import Code, History, Rules, Turn, check_count
-from knuthstudy.rules.strategy import Strategy
+from knuthstudy.rules.game import Code, History, Rules, Turn
+from knuthstudy.rules.strategy import IMPORTED, Strategy
 from knuthstudy.run import Run
 from knuthstudy.settings import GameKeywords, RunKeywords, StrategyKeywords, make_rules, make_run, make_strategy
 from knuthstudy.text.transcripts import TypedTurns, read_entry, read_history
@@ -112,7 +112,7 @@ class Assistant:
 
 def strategy_off(tree: Tree) -> Strategy:
     """What searches once a game has left the tree: its strategy, or Knuth's if the tree was imported."""
-    return Strategy() if tree.strategy.name == "imported" else tree.strategy
+    return Strategy() if tree.strategy == IMPORTED else tree.strategy
 
 
 def _tree_in(file: str | PathLike[str]) -> Tree:
@@ -149,7 +149,7 @@ def assist(
     else:
         tree = tree if isinstance(tree, Tree) else _tree_in(tree)
         rules, strategy = tree.rules, strategy_off(tree)
-    return Assistant(rules, strategy, make_run(strategy.name, **run), turns, tree)
+    return Assistant(rules, strategy, make_run(strategy, **run), turns, tree)
 
 
 def next_probe(

@@ -7,14 +7,13 @@ from typing import Any
 from knuthstudy.play.pools import parts_after
 from knuthstudy.rules.game import Code, History, Reply, Rules
 from knuthstudy.rules.openings import Opening, first_by_formula, in_order, openings_of
-from knuthstudy.rules.strategy import EXACT, Strategy
+from knuthstudy.rules.strategy import Goal, Strategy
 from knuthstudy.run import Run
 from knuthstudy.text.turns import read_code
 lazy from knuthstudy.play.advice import Advice
 lazy from knuthstudy.solver.exact.probe_totals import OutOfTime, Totals
 lazy from knuthstudy.solver.node import cheapest_probes
 
-TOTALLED = ("optimal", "lookahead")  # the strategies that judge a probe by its total
 MAX_TOP = 10**6
 
 
@@ -38,7 +37,7 @@ class Figures:
 
     def facts(self, strategy: Strategy) -> dict[str, Any]:
         """The figures that the strategy has, as plain values fit for JSON."""
-        unused = () if strategy.name in TOTALLED else ("total", "mean")
+        unused = () if strategy.kind.goal is Goal.TOTAL else ("total", "mean")
         return {key: value for key, value in asdict(self).items() if key not in unused}
 
 
@@ -55,7 +54,7 @@ def ranking(rules: Rules, strategy: Strategy, history: History, advice: Advice, 
     Where an exact strategy has no totals to go by, they are in Knuth's order.
     """
     parts = parts_after(rules, history, advised := read_code(advice.probe, rules), run)
-    if strategy.name in TOTALLED and (advice.finished or advice.from_tree):
+    if strategy.kind.goal is Goal.TOTAL and (advice.finished or advice.from_tree):
         with suppress(OutOfTime):
             return _by_total(rules, strategy, history, advised, parts, count, run)
     rows = [figures_of(advised, parts, rules)]
@@ -67,7 +66,7 @@ def ranking(rules: Rules, strategy: Strategy, history: History, advice: Advice, 
 
 
 def _by_cost(rules: Rules, strategy: Strategy, history: History, count: int, run: Run) -> list[Code]:
-    strategy = Strategy(pool_only=strategy.pool_only) if strategy.name in EXACT else strategy
+    strategy = Strategy(pool_only=strategy.pool_only) if strategy.kind.is_exact else strategy
     if history or not first_by_formula(rules, strategy):
         return cheapest_probes(rules, strategy, history, count, run)
     rows: dict[object, str] = {}

@@ -9,10 +9,10 @@ from knuthstudy.errors import BadInput, NoTree
 from knuthstudy.play.advice import Advice
 from knuthstudy.play.contradiction import diagnose
 from knuthstudy.play.pools import parts_after
-from knuthstudy.play.ranking import TOTALLED, Figures, figures_of
+from knuthstudy.play.ranking import Figures, figures_of
 from knuthstudy.rules.costs import cost_of
 from knuthstudy.rules.game import Code, History, Reply, Rules
-from knuthstudy.rules.strategy import Strategy
+from knuthstudy.rules.strategy import Goal, Strategy
 from knuthstudy.run import Run
 from knuthstudy.text.turns import read_code
 lazy from knuthstudy.solver.exact.probe_totals import OutOfTime, Totals
@@ -20,9 +20,7 @@ lazy from knuthstudy.solver.exact.probe_totals import OutOfTime, Totals
 Advisor = Callable[[History, Run], Advice]
 Cuts = dict[Code, dict[Reply, int]]  # the parts of some probes
 
-# The figure that a strategy goes by, where that is not the largest part, and those of which more is better.
-_MEASURES = {"most-parts": "part_count", "expected-size": "expected_size", "entropy": "entropy"}
-_GAINS = ("part_count", "entropy")
+_GAINS = ("part_count", "entropy")  # the figures of which more is better
 
 
 @dataclass(frozen=True)
@@ -72,9 +70,7 @@ def reviewed(rules: Rules, strategy: Strategy, history: History, advise: Advisor
 
 
 def _measure_of(strategy: Strategy) -> str:
-    if strategy.cost:
-        return "price"
-    return "mean" if strategy.name in TOTALLED else _MEASURES.get(strategy.name, "largest_part")
+    return strategy.kind.measure or "largest_part"
 
 
 def _last_turn(
@@ -90,7 +86,7 @@ def _last_turn(
         )
     advised = read_code(advice.probe, rules)
     cuts = {probe: parts, advised: parts_after(rules, before, advised, run)}
-    wants_totals = strategy.name in TOTALLED and advice.finished
+    wants_totals = strategy.kind.goal is Goal.TOTAL and advice.finished
     totals = _totals(rules, strategy, before, cuts, run) if wants_totals else {}
     played, best = (figures_of(code, cuts[code], rules, totals.get(code)) for code in (probe, advised))
     if strategy.cost:

@@ -160,7 +160,7 @@ def strategy_name(strategy: Strategy) -> str:
 def caveat(trees: Iterable[Tree]) -> str:
     """A warning to follow a strategy's name, where that claims too much for one of these trees."""
     for tree in trees:
-        if tree.strategy.name in ("optimal", "least-worst") and not tree.proven:
+        if tree.strategy.kind.proves and not tree.proven:
             return " (unproven)"
         if not (tree.origin.finished or tree.proven):
             return " (stopped)"

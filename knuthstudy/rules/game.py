@@ -8,6 +8,7 @@ from itertools import islice, permutations, product
 from typing import NamedTuple, cast
 
 from knuthstudy.errors import BadInput
+from knuthstudy.keywords import check_count
 from knuthstudy.rules.code_list import CodeList
 from knuthstudy.wording import counted, setting
 
@@ -196,15 +197,13 @@ class Rules:
             return product(self.symbols, repeat=self.pegs - 1)
         return permutations(self.symbols.replace(first, ""), self.pegs - 1)
 
+    def code(self, text: str) -> Code:
+        """The code whose `text` this is."""
+        return tuple(map(self.symbols.index, text))
+
     def text(self, code: Code) -> str:
         """The code as users see it."""
         return "".join("_" if color == HOLE else self.symbols[color] for color in code)
-
-
-def check_count(name: str, value: int, least: int, most: int) -> None:
-    """Refuses a setting that is not a whole number in the range."""
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= most:
-        raise BadInput(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
 
 
 def code_count(pegs: int, colors: int, repeats: bool, leading_zero: bool) -> int:

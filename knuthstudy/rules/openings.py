@@ -14,7 +14,7 @@ from knuthstudy.errors import BadInput
 from knuthstudy.rules.costs import COSTS, cost_of
 from knuthstudy.rules.game import Code, Reply, Rules
 from knuthstudy.rules.scoring import all_secrets, numbered, replies_to
-from knuthstudy.rules.strategy import EXACT, Strategy
+from knuthstudy.rules.strategy import Strategy
 from knuthstudy.wording import setting
 
 MAX_OPENINGS, MAX_PAIRS = 50_000, 2**28  # what a list's openings may take: probes, and pairs of one and a secret
@@ -94,7 +94,7 @@ def in_order(candidates: list[Opening], strategy: Strategy) -> list[Opening]:
 
 def first_by_formula(rules: Rules, strategy: Strategy) -> str | None:
     """The first probe that the strategy would choose, or None where only a search finds it."""
-    if rules.secrets or strategy.name in EXACT or strategy.ties == "random":
+    if rules.secrets or strategy.kind.is_exact or strategy.ties == "random":
         return None
     return cheapest(openings_of(rules), strategy)
 

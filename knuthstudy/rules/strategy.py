@@ -2,22 +2,56 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 from knuthstudy.errors import BadInput
 from knuthstudy.keywords import check_type
 
-PRICED = ("knuth", "most-parts", "expected-size", "entropy")
-ONE_STEP = (*PRICED, "simple")
-PROVING = ("optimal", "least-worst")  # these try every probe
-EXACT = (*PROVING, "lookahead")
-STRATEGIES = ONE_STEP + EXACT
-TIES = ("member", "lowest", "random", *ONE_STEP)
 MAX_SEED = 2**63 - 1
 MAX_NAME = 60
 DEFAULT_WIDTH = 8
 MAX_WIDTH = 1000
 MAX_GUESSES = 255  # what the file's guess_count column holds
+
+
+class Goal(StrEnum):
+    """The figure of a whole tree that an exact strategy makes least."""
+
+    TOTAL = "total"
+    WORST_CASE = "worst case"
+
+
+class Kind(NamedTuple):
+    """What a strategy does. Code asks this, and never tests a strategy's name."""
+
+    measure: str | None = None  # the figure by which it judges a probe
+    settings: tuple[str, ...] = ()  # those that it takes, of the ones that not every strategy does
+    goal: Goal | None = None
+    proves: bool = False  # whether it tries every probe, so that a finished search is a proof
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it judges a probe by whole subtrees, and not by the sizes of its parts."""
+        return self.goal is not None
+
+
+_TIED, _LIMITED = ("ties", "seed"), ("max_guesses", "time_limit")
+KINDS = frozendict(
+    {
+        "knuth": Kind("largest_part", _TIED),
+        "most-parts": Kind("part_count", _TIED),
+        "expected-size": Kind("expected_size", _TIED),
+        "entropy": Kind("entropy", _TIED),
+        "simple": Kind(),
+        "optimal": Kind("mean", _LIMITED, Goal.TOTAL, proves=True),
+        "least-worst": Kind(None, _LIMITED, Goal.WORST_CASE, proves=True),
+        "lookahead": Kind("mean", (*_LIMITED, "width"), Goal.TOTAL),
+    }
+)
+STRATEGIES = tuple(KINDS)
+ONE_STEP = tuple(name for name, kind in KINDS.items() if not kind.is_exact)
+TIES = ("member", "lowest", "random", *ONE_STEP)
 
 
 @dataclass(frozen=True)
@@ -63,6 +97,11 @@ class Strategy:
     ties: str = "member"
     seed: int | None = None
     cost: Prices | None = None
+
+    @property
+    def kind(self) -> Kind:
+        """What it does."""
+        return Kind("price", _TIED) if self.cost else KINDS.get(self.name, Kind())
 
 
 IMPORTED = Strategy("imported")

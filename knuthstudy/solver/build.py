@@ -8,7 +8,7 @@ from knuthstudy.files import PathLike, check_writable
 from knuthstudy.kernels.jit.version import SEARCH_VERSION
 from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import Rules
-from knuthstudy.rules.strategy import EXACT, Strategy
+from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
 from knuthstudy.settings import BuildKeywords, settings_of
 from knuthstudy.solver.one_step import LEAST_GRAIN, OneStepAgenda, in_order
@@ -47,12 +47,12 @@ def build_tree(
     rules: Rules, strategy: Strategy, run: Run, checkpoint: Checkpoint | None = None, out: Path | None = None
 ) -> Tree:
     """The strategy's tree, with the effort that it took."""
-    if rules.probe_count <= SMALL_GAME and run.shortcuts and strategy.name not in EXACT:
+    if rules.probe_count <= SMALL_GAME and run.shortcuts and not strategy.kind.is_exact:
         run = replace(run, jobs=1)
     threads = 1 if run.scheduler else thread_count(run)
     advice = "Use fewer pegs or colours" + (f", or lower {setting('jobs')}." if threads > 1 else ".")
     require_memory(tree_memory(rules), f"Building {rules}", advice, threads)
-    if strategy.name in EXACT:
+    if strategy.kind.is_exact:
         return build_exact(rules, strategy, run, checkpoint, out)
     with workers_for(run) as workers:
         results = OneStepAgenda(Job(rules, strategy, run.shortcuts), workers, checkpoint).grow()

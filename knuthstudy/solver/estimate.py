@@ -22,14 +22,13 @@ from knuthstudy.memory import require_memory
 from knuthstudy.rules.codes import pack, unpack
 from knuthstudy.rules.game import Code, History, Rules, Turn
 from knuthstudy.rules.nodes import NODE, Nodes
-from knuthstudy.rules.strategy import EXACT, Strategy
+from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
 from knuthstudy.settings import BuildKeywords, settings_of
 from knuthstudy.solver.build import tree_memory
-from knuthstudy.solver.exact.task import ExactJob
+from knuthstudy.solver.exact.methods import job_for
 from knuthstudy.solver.one_step import LEAST_GRAIN, memory_of_tasks
 from knuthstudy.solver.task import Job, Subtree, Task, opening_script, run_task, tables_of
-from knuthstudy.text.turns import read_code
 from knuthstudy.tree.tree import Tree
 from knuthstudy.workers.joblib import usable_cores, workers_for
 from knuthstudy.workers.scheduler import Workers
@@ -57,7 +56,7 @@ def estimate_build(rules: Rules, strategy: Strategy, run: Run) -> Estimate:
     """The estimate for a run. A cluster's threads are taken to be as fast as this machine's."""
     with workers_for(run) as workers:
         count, is_local = workers.count, workers.is_local
-    is_exact, codes = strategy.name in EXACT, rules.secret_count
+    is_exact, codes = strategy.kind.is_exact, rules.secret_count
     job = Job(rules, Strategy("entropy", strategy.first) if is_exact else strategy, run.shortcuts or is_exact)
     at_once = min(count, usable_cores()) if is_local else count
     with Workers(min(at_once, usable_cores(), MOST_COPIES), run.watcher) as here:
@@ -67,7 +66,7 @@ def estimate_build(rules: Rules, strategy: Strategy, run: Run) -> Estimate:
     file_seconds, file_bytes = _file_figures(rules, sampler.subtrees)
     memory = tree_memory(rules)
     if is_exact and is_local:
-        memory += ExactJob(rules, strategy, run.shortcuts, (), codes).memory_needed(count)
+        memory += job_for(rules, strategy, run.shortcuts, (), codes).memory_needed(count)
     first_pools = [size for _, size in sampler.steps[()].parts] if is_local and not is_exact else []
     memory = max(memory, memory_of_tasks(first_pools, count), 0 if sampler.first else memory_of_tasks([codes], 1))
     try:
@@ -166,7 +165,7 @@ class _Sampler:
     def _warm_up(self) -> None:
         """Makes the tables and loads the kernels, by searching the pool of one code."""
         rules = self._job.rules
-        code = read_code(rules.first_secrets(1)[0], rules)
+        code = rules.code(rules.first_secrets(1)[0])
         run_task(self._job, Task((Turn(code, rules.win),), 1, 1), self._workers.stop)
 
 

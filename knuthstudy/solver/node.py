@@ -17,7 +17,7 @@ from knuthstudy.rules.codes import pack, texts_of, unpack
 from knuthstudy.rules.game import Code, History, Reply, Rules
 from knuthstudy.rules.nodes import Nodes
 from knuthstudy.rules.openings import first_parts
-from knuthstudy.rules.strategy import EXACT, Strategy
+from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run, Watcher
 from knuthstudy.solver.exact.search import choose_exact
 from knuthstudy.solver.task import PLAIN_GAME, TASK_BYTES_PER_CODE, Job, counter_for, tables_of
@@ -48,7 +48,7 @@ class _Best(NamedTuple):
 
 def search_node(rules: Rules, strategy: Strategy, history: History, run: Run, listed: int) -> Decision | None:
     """The strategy's choice after the turns, with that many codes of the pool. None if no code fits."""
-    if not history and strategy.name in EXACT:
+    if not history and strategy.kind.is_exact:
         probe, finished = choose_exact(rules, strategy, history, run)
         return Decision(probe, finished, first_parts(probe, rules), rules.first_secrets(listed))
     pool = _pool(rules, history, run)
@@ -56,7 +56,7 @@ def search_node(rules: Rules, strategy: Strategy, history: History, run: Run, li
         return None
     if won := [probe for probe, reply in history if reply == rules.win]:
         probe, finished, parts = won[0], True, {rules.win: 1}
-    elif strategy.name in EXACT:
+    elif strategy.kind.is_exact:
         probe, finished = choose_exact(rules, strategy, history, run)
         parts = _cut(rules, pool, probe, run)
     else:

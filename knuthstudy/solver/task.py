@@ -31,7 +31,6 @@ from knuthstudy.rules.game import History, Reply, Rules, Turn
 from knuthstudy.rules.nodes import Nodes
 from knuthstudy.rules.openings import first_by_formula
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.text.turns import read_code
 
 TASK_BYTES_PER_CODE = 48  # the most that a task takes for each code of its pool
 SEARCHED_ROOT = 500_000  # above this many codes, a formula finds the first probe sooner, and in no memory
@@ -95,7 +94,7 @@ def opening_script(rules: Rules, strategy: Strategy, shortcuts: bool) -> tuple[i
     first = strategy.first
     if not first and shortcuts and rules.secret_count > SEARCHED_ROOT:
         first = first_by_formula(rules, strategy)
-    return (pack(read_code(first, rules)),) if first else ()
+    return (pack(rules.code(first)),) if first else ()
 
 
 def tables_of(rules: Rules) -> Tables:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from knuthstudy.errors import BadInput
 from knuthstudy.rules.game import Rules
-from knuthstudy.rules.strategy import EXACT, Strategy
+from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
 from knuthstudy.solver.estimate import estimate_build
 from knuthstudy.study.plan import StudyPlan
@@ -52,9 +52,9 @@ def forecast(plan: StudyPlan, folder: Path, run: Run) -> Forecast:
         return CASE_SECONDS + CODE_SECONDS * rules.secret_count
 
     left = [search for search in plan.searches if not earlier_result(search, folder)]
-    one_step = [search for search in left if search.strategy.name not in EXACT]
+    one_step = [search for search in left if not search.strategy.kind.is_exact]
     total = sum(seconds(search.rules, _typical(search.strategy)) for search in one_step)
-    limits = [search.time_limit for search in left if search.strategy.name in EXACT]
+    limits = [search.time_limit for search in left if search.strategy.kind.is_exact]
     return Forecast(len(plan.searches) + len(plan.failures), len(plan.searches) - len(left), total, limits)
 
 

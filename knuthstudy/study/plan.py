@@ -12,8 +12,8 @@ from typing import Annotated, Any, NamedTuple, TypedDict
 
 from knuthstudy.errors import BadInput
 from knuthstudy.files import expanded
-from knuthstudy.keywords import Keyword, check_type, checked, grouped
-from knuthstudy.rules.game import MAX_COLORS, MAX_PEGS, Rules, check_count
+from knuthstudy.keywords import Keyword, check_count, check_type, checked, grouped
+from knuthstudy.rules.game import MAX_COLORS, MAX_PEGS, Rules
 from knuthstudy.rules.openings import openings_of
 from knuthstudy.rules.strategy import ONE_STEP, STRATEGIES, Cost, Strategy
 from knuthstudy.settings import GAMES, GameKeywords, RunKeywords, StrategyKeywords, make_rules, make_run, make_strategy
@@ -189,8 +189,8 @@ def _strategies_named(entry: str | Cost | Keywords) -> list[tuple[Keywords, floa
         strategy, run = grouped(options | ({} if seed is None else {"seed": seed}), StrategyKeywords, RunKeywords)
         if "first" in strategy or "jobs" in run:
             raise BadInput("An entry of `strategies` takes neither `first` nor `jobs`. Set them beside the list.")
-        name = make_strategy(SMALLEST_GAME, **strategy).name  # what is refused here is wrong in every game
-        found.append((strategy, make_run(name, **run).time_limit))
+        made = make_strategy(SMALLEST_GAME, **strategy)  # what is refused here is wrong in every game
+        found.append((strategy, make_run(made, **run).time_limit))
     return found
 
 

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from knuthstudy.errors import BadInput
+from knuthstudy.keywords import check_count
 from knuthstudy.rules.code_list import CodeList
-from knuthstudy.rules.game import MAX_COLORS, MAX_PEGS, Rules, check_count, checked_symbols, code_count
+from knuthstudy.rules.game import MAX_COLORS, MAX_PEGS, Rules, checked_symbols, code_count
 from knuthstudy.wording import counted, setting
 
 Source = str | os.PathLike[str] | Collection[str]

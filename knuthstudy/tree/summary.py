@@ -3,7 +3,7 @@
 from html import escape
 
 from knuthstudy.rules.game import Rules
-from knuthstudy.rules.strategy import EXACT, Strategy
+from knuthstudy.rules.strategy import Goal, Strategy
 from knuthstudy.wording import counted, enough_or_not
 lazy from knuthstudy.tree.tree import Tree
 
@@ -43,7 +43,7 @@ def result_lines(tree: Tree) -> dict[str, str]:
         counted(tree.max_guesses, "guess"),
         tree.origin.lower_bound,
     )
-    if tree.strategy.name == "least-worst":
+    if tree.strategy.kind.goal is Goal.WORST_CASE:
         lines = {"Total": total, "Mean": f"{tree.mean_guesses:.4f}", "Worst case": worst + _claim(tree)}
         is_range = not (tree.proven or tree.origin.finished)
         return lines | {"Proven": enough_or_not(tree.max_guesses, bound)} if bound and is_range else lines
@@ -58,15 +58,15 @@ def _claim(tree: Tree) -> str:
     """What is known of the figure that the strategy makes least. Only a finished, full search proves anything."""
     strategy = tree.strategy
     if tree.proven:
-        limited = strategy.first or strategy.pool_only or (strategy.max_guesses and strategy.name == "optimal")
+        limited = strategy.first or strategy.pool_only or (strategy.max_guesses and strategy.kind.goal is Goal.TOTAL)
         return ", the least possible" + (" under these settings" if limited else "")
     if not tree.origin.finished and tree.origin.lower_bound == tree.total_guesses:
         return ", which meets its bound; the time limit stopped the search for the least worst case"
     if not tree.origin.finished:
         return ", not proven: the time limit stopped the search"
-    if strategy.name == "optimal":
+    if strategy.kind.proves and strategy.kind.goal is Goal.TOTAL:
         return ", not proven: the file records no proof"
-    return ", not proven to be the least" if strategy.name in EXACT else ""
+    return ", not proven to be the least" if strategy.kind.is_exact else ""
 
 
 def summary_html(tree: Tree) -> str:

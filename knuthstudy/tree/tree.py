@@ -9,10 +9,10 @@ import polars as pl
 
 from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.files import PathLike
-from knuthstudy.keywords import check_type
-from knuthstudy.rules.game import History, Reply, Rules, check_count
+from knuthstudy.keywords import check_count, check_type
+from knuthstudy.rules.game import History, Reply, Rules
 from knuthstudy.rules.replies import reply_to
-from knuthstudy.rules.strategy import MAX_GUESSES, Strategy
+from knuthstudy.rules.strategy import MAX_GUESSES, Goal, Strategy
 from knuthstudy.text.turns import read_code, read_reply, read_secret
 from knuthstudy.tree import sql
 from knuthstudy.tree.file import FileTable, Origin, incomplete, write_table
@@ -117,9 +117,9 @@ class Tree:
     @property
     def proven(self) -> bool | None:
         """Whether the total, or for `least-worst` the worst case, is proven least. None if no proof was sought."""
-        if self.strategy.name == "least-worst":
+        if self.strategy.kind.goal is Goal.WORST_CASE:
             return self.origin.lower_bound == self.max_guesses
-        return self.origin.finished if self.strategy.name == "optimal" and self.origin.search else None
+        return self.origin.finished if self.strategy.kind.proves and self.origin.search else None
 
     def stats(self) -> dict[str, Any]:
         """The settings and the statistics, as plain values fit for JSON."""
@@ -246,8 +246,8 @@ class Tree:
         """
         columns = [name for name in self._table.stored if name not in ignoring]
         verify(self.rules, self._table.batches(columns), self.strategy)
-        bound, is_on_worst = self.origin.lower_bound, self.strategy.name == "least-worst"
-        name, figure = ("worst case", self.max_guesses) if is_on_worst else ("total", self.total_guesses)
+        bound, name = self.origin.lower_bound, self.strategy.kind.goal or Goal.TOTAL
+        figure = self.total_guesses if name is Goal.TOTAL else self.max_guesses
         if bound is not None and (bound != figure if self.proven else bound > figure):
             claim = f"the least {name} is {bound:,}" if self.proven else f"no {name} is below {bound:,}"
             raise NoAnswer(f"The metadata is wrong: it says that {claim}, but the tree's {name} is {figure:,}.")

@@ -9,10 +9,11 @@ import naive
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from references import PRICED
 
 import knuthstudy
 from knuthstudy import BadInput, Cost, NoTree, next_probe, review
-from knuthstudy.rules.strategy import ONE_STEP, PRICED
+from knuthstudy.rules.strategy import ONE_STEP
 
 SEEDED = settings(derandomize=True, database=None, deadline=None)
 

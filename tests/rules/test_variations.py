@@ -7,11 +7,12 @@ import random
 import naive
 import numpy as np
 import pytest
+from references import PRICED
 
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.openings import first_by_formula, first_parts, openings_of
 from knuthstudy.rules.scoring import all_probes, all_secrets, are_probes, are_secrets, numbered, replies_to
-from knuthstudy.rules.strategy import ONE_STEP, PRICED, Cost
+from knuthstudy.rules.strategy import ONE_STEP, Cost
 from knuthstudy.settings import make_rules, make_strategy
 from knuthstudy.tree.header import rules_entry, rules_from
 

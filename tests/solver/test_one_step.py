@@ -47,7 +47,7 @@ def test_a_history_may_be_longer_than_any_tree_is_deep(strategy):
 
 
 def test_two_codes_need_no_table_to_be_optimal(monkeypatch):
-    monkeypatch.delattr("knuthstudy.solver.exact.search.ExactJob")
+    monkeypatch.delattr("knuthstudy.solver.exact.search.job_for")
     turns = [f"{symbol * 2}=0" for symbol in SYMBOLS[:33]] + ["YY=1,0"]
     assert knuthstudy.next_probe(turns, pegs=2, colors=35, strategy="optimal").probe == "YZ"
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from references import PRICED
 
 import knuthstudy
-from knuthstudy.rules.strategy import PRICED
 from knuthstudy.study.grid import grid
 from knuthstudy.study.plan import make_plan
 from knuthstudy.study.table import read_csv

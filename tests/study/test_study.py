@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 import knuthstudy
+from knuthstudy.rules.strategy import Goal
 from knuthstudy.solver.estimate import Estimate
 from knuthstudy.study import results
 from knuthstudy.study.plan import make_plan
@@ -340,5 +341,5 @@ def test_a_cost_is_reused_by_its_prices_and_not_by_its_name(tmp_path, searched):
 
 def test_the_standard_study_has_the_quick_cells_of_least_worst():
     plan = make_plan({})
-    games = {str(search.rules) for search in plan.searches if search.strategy.name == "least-worst"}
+    games = {str(search.rules) for search in plan.searches if search.strategy.kind.goal is Goal.WORST_CASE}
     assert plan.failures == [] and {"4x6", "4x9", "5x7", "4x10 without repeats"} <= games and "5x8" not in games

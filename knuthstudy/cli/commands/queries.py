@@ -9,6 +9,7 @@ from knuthstudy.cli.options import Json, StrategyOptions, TreeArgument, TreeOpti
 from knuthstudy.cli.output import print_json, print_table, printable
 from knuthstudy.cli.summary import print_summary
 from knuthstudy.errors import NoAnswer
+from knuthstudy.rules.strategy import Goal
 from knuthstudy.tree.summary import game_text
 from knuthstudy.wording import counted
 
@@ -46,7 +47,7 @@ def verify(options: StrategyOptions, file: TreeArgument = None) -> None:
     )
     if tree.rules.variations:  # the file names its own rules, and the verdict holds only under those
         print(f"Its game is {game_text(tree.rules)}.")
-    if tree.strategy.name == "optimal":
+    if tree.strategy.kind.proves and tree.strategy.kind.goal is Goal.TOTAL:
         print("Not checked: that the total is optimal. Only a new search can prove that.")
     elif tree.proven:
         print("Not checked: that the worst case is the least. Only a new search can prove that.")

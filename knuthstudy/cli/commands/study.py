@@ -114,6 +114,5 @@ def _result_cells(result: Result) -> list[str]:
     if not row["finished"]:
         remarks.append("stopped by the time limit")
     if row["lower_bound"] and not row["proven"]:
-        figure = "worst case" if row["strategy"] == "least-worst" else "total"
-        remarks.append(f"the least {figure} is {row['lower_bound']:,} or more")
+        remarks.append(f"the least {result.strategy.kind.goal} is {row['lower_bound']:,} or more")
     return [f"{row['total_guesses']:,}", f"{row['mean_guesses']:.4f}", str(row["max_guesses"]), ", ".join(remarks)]

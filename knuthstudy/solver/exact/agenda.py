@@ -1,4 +1,4 @@
-"""What the agendas of all exact searches share: the size of their tasks, the time limit, and saving the ledger."""
+"""What the agendas of all exact searches share: assigning probes to tasks, the time limit, and saving the ledger."""
 
 import math
 import time
@@ -6,14 +6,18 @@ from abc import ABC, abstractmethod
 
 import msgspec
 
+from knuthstudy.kernels.exact.bounds import FIRST_CURVE
+from knuthstudy.rules.codes import unpack
+from knuthstudy.rules.game import History, Turn
 from knuthstudy.run import Watcher
-from knuthstudy.solver.exact.ledger import CapLedger, Ledger
-from knuthstudy.solver.exact.task import Attempt, ExactJob, Finding
+from knuthstudy.solver.exact.ledger import CapLedger, Entry, Ledger, Subsearch, Trial, first_probe_of
+from knuthstudy.solver.exact.task import Attempt, ExactJob, Finding, Part
 from knuthstudy.workers.checkpoint import Checkpoint
 from knuthstudy.workers.scheduler import Workers
 
 LEAST_ALLOWANCE, MOST_ALLOWANCE = 2 * 10**6, 7 * 10**8  # a task's work: from some milliseconds to some seconds
 TASKS_PER_WORKER = 40  # a task takes this small a part of the work so far, so that all workers end together
+MOST_PROBES = 4096  # in one task
 SAVE_SECONDS, REPORT_SECONDS = 2.0, 0.2
 OVERTIME = 30  # seconds past a time limit in which the first pass may still find a tree
 
@@ -89,6 +93,56 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
             if not self.ledger.is_finished:
                 self._checkpoint.keep()
                 self._workers.watcher.note("The time is up. Another run, with more time, goes on from here.")
+
+
+class Assigner[E: Entry](ABC):
+    """Knows which trial each running task belongs to. What a result means is for a subclass to say."""
+
+    def __init__(self, job: ExactJob, line: Subsearch[E]) -> None:
+        self._job, self._line = job, line  # the line at hand
+        self._running: dict[int, tuple[Subsearch[E], E, Trial, list[int]]] = {}  # by the id of each running task
+        self.allowance, self.curve = 0, FIRST_CURVE
+
+    @abstractmethod
+    def _enter(self, entry: E, trial: Trial, task: Attempt, finding: Finding, places: list[int]) -> None:
+        """Enters a result. The places are those tried, or with a tree, its own and those tried after it."""
+
+    @abstractmethod
+    def _open(self, entry: E, probe: int, parts: list[Part]) -> None:
+        """Gives a probe its split."""
+
+    def accept(self, task: Attempt, finding: Finding) -> None:
+        """Enters a task's result, unless its trial has ended meanwhile."""
+        self._line, entry, trial, places = self._running.pop(id(task))
+        self._line.work += finding.work
+        if entry.trial is not trial:
+            return
+        trial.running.remove(places)
+        if not trial.is_listed:
+            trial.is_listed, trial.probes, places = True, list(finding.probes), list(range(len(finding.probes)))
+        done, rest = places[: finding.tried], places[finding.tried :]
+        if finding.tree and done:
+            done = done[[trial.probes[place] for place in done].index(first_probe_of(finding.tree)) :]
+        self._enter(entry, trial, task, finding, done)
+        if finding.parts is not None and trial.probes[rest[0]] not in entry.splits:
+            self._open(entry, trial.probes[rest[0]], finding.parts)
+        trial.pace = finding.work / max(1, finding.tried) + 1
+        entry.hand_back(trial, rest)
+
+    def _assign(self, entry: E, trial: Trial, history: History, low: int = 0, most: int = MOST_PROBES) -> Attempt:
+        """A task with as many of the free probes as it is likely to get through, or else one that lists them."""
+        count = min(most, int(2 * self.allowance / trial.pace) + 1)
+        places, trial.free = trial.free[:count], trial.free[count:]
+        probes = tuple(trial.probes[place] for place in places) if trial.is_listed else None
+        limits = trial.budget, self._line.cap - len(history), trial.width
+        task = Attempt(history, entry.size, low, *limits, probes, self.curve, self.allowance)
+        self._running[id(task)] = self._line, entry, trial, places
+        trial.running.append(places)
+        return task
+
+    def _after(self, history: History, probe: int, reply: int) -> History:
+        rules = self._job.rules
+        return (*history, Turn(unpack(probe, rules.pegs), rules.replies[reply]))
 
 
 def saved_ledger(checkpoint: Checkpoint | None, watcher: Watcher) -> Ledger | CapLedger | None:

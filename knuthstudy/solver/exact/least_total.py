@@ -13,8 +13,9 @@ from knuthstudy.kernels.exact.state import IMPOSSIBLE, UNLIMITED
 from knuthstudy.rules.codes import unpack
 from knuthstudy.rules.strategy import MAX_WIDTH
 from knuthstudy.solver.exact.agenda import LedgerAgenda
-from knuthstudy.solver.exact.ledger import Entry, Ledger, Subsearch, first_probe_of, nodes_in, total_of, worst_of
-from knuthstudy.solver.exact.task import Attempt, ExactJob, Finding
+from knuthstudy.solver.exact.ledger import Ledger, Subsearch, TotalEntry, first_probe_of, nodes_in, total_of, worst_of
+from knuthstudy.solver.exact.methods import Optimal
+from knuthstudy.solver.exact.task import Attempt, Finding
 from knuthstudy.solver.exact.trials import Trials
 from knuthstudy.workers.checkpoint import Checkpoint
 from knuthstudy.workers.scheduler import Workers
@@ -29,7 +30,7 @@ class Passes(LedgerAgenda[Ledger]):
 
     def __init__(
         self,
-        job: ExactJob,
+        job: Optimal,
         workers: Workers,
         time_limit: float | None,
         checkpoint: Checkpoint | None,
@@ -37,7 +38,8 @@ class Passes(LedgerAgenda[Ledger]):
         earlier: bytes = b"",
     ) -> None:
         super().__init__(job, workers, time_limit, checkpoint)
-        self._is_optimal, self._is_listing, self._share_at = not job.strategy.width, False, 0
+        self._is_optimal, self._is_listing, self._share_at = job.strategy.kind.proves, False, 0
+        self._widest = max(1, job.widest) if self._is_optimal else MAX_WIDTH  # before the proof starts
         self.ledger = ledger or self._new_ledger()
         self._trials = Trials(job, self.ledger)
         if earlier and self._is_optimal and not self.ledger.proven_tree:  # `lookahead` may be unable to match it
@@ -104,7 +106,7 @@ class Passes(LedgerAgenda[Ledger]):
         self.ledger.share_incumbents(self._job.rules)
         super().wind_up()
 
-    def _lines_due(self) -> list[Subsearch]:
+    def _lines_due(self) -> list[Subsearch[TotalEntry]]:
         """The lines that should have work now, in order. The proof of a hard game waits for a good incumbent."""
         ledger, proof, widening = self.ledger, self.ledger.proof, self.ledger.widening
         if ledger.is_finished or ledger.proven_tree:
@@ -113,12 +115,12 @@ class Passes(LedgerAgenda[Ledger]):
         sides = [widening] if can_widen else []
         if self._is_optimal and self.tree and ledger.bound() < 0.99 * proof.root.total:
             sides.append(ledger.bounding)
-        if can_widen and widening.width <= (max(1, self._job.widest) if self._is_optimal else MAX_WIDTH):
+        if can_widen and widening.width <= self._widest:
             is_bounding_due = widening.width > 1 and 4 * ledger.bounding.work < widening.work
             return sides[::-1] if is_bounding_due else [widening]
         return [*(line for line in sides if line.work < SIDE_SHARE * (proof.work - SHORT_PROOF)), proof]
 
-    def _start_pass(self, line: Subsearch) -> None:
+    def _start_pass(self, line: Subsearch[TotalEntry]) -> None:
         ledger, firsts, budget = self.ledger, self.ledger.firsts, IMPOSSIBLE
         if ledger.proven_tree:
             budget = total_of(ledger.proven_tree) + 1
@@ -132,7 +134,7 @@ class Passes(LedgerAgenda[Ledger]):
         self._trials.start(line, line.root, budget, firsts)
         line.is_under_way = True
 
-    def _end_pass(self, line: Subsearch) -> None:
+    def _end_pass(self, line: Subsearch[TotalEntry]) -> None:
         ledger, root = self.ledger, line.root
         line.is_under_way = False
         if root.is_proven and self._is_optimal:
@@ -154,7 +156,12 @@ class Passes(LedgerAgenda[Ledger]):
         size, strategy = self._job.size, self._job.strategy
         bound = counting_bound.py_func(size, len(self._job.rules.replies) + 1, size)  # until a task knows better
         cap = strategy.max_guesses or UNLIMITED
-        proof = Subsearch(Entry(size, bound), strategy.width or UNLIMITED, cap)
-        widening, bounding = Subsearch(Entry(size), 1, cap, is_full=False), Subsearch(Entry(size), UNLIMITED, cap)
-        # Listing the first probes also gives a bound, so `optimal` does that even if one is given.
-        return Ledger(proof, widening, bounding, firsts=None if self._is_optimal else self._job.given_first)
+        proof = Subsearch(TotalEntry(size, bound=bound), strategy.width or UNLIMITED, cap)
+        widening, bounding = (
+            Subsearch(TotalEntry(size), 1, cap, is_full=False),
+            Subsearch(TotalEntry(size), UNLIMITED, cap),
+        )
+        # Listing the first probes also gives a bound. It holds for a given one too, unless that is beyond the list.
+        rules, first = self._job.rules, strategy.first
+        is_listed = self._is_optimal and not (strategy.pool_only and first and rules.why_not_secret(rules.code(first)))
+        return Ledger(proof, widening, bounding, firsts=None if is_listed else self._job.given_first)

@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from knuthstudy.kernels.exact.least_worst import WIDEST, wider
 from knuthstudy.kernels.exact.state import IMPOSSIBLE, UNLIMITED
 from knuthstudy.rules.game import History
-from knuthstudy.solver.exact.agenda import LedgerAgenda
-from knuthstudy.solver.exact.assigning import Assigner
-from knuthstudy.solver.exact.ledger import CapLedger, Entry, Split, Subsearch, Trial, worst_of
+from knuthstudy.solver.exact.agenda import Assigner, LedgerAgenda
+from knuthstudy.solver.exact.ledger import CapEntry, CapLedger, Split, Subsearch, Trial, worst_of
 from knuthstudy.solver.exact.task import Attempt, ExactJob, Finding, Part
 from knuthstudy.workers.checkpoint import Checkpoint
 from knuthstudy.workers.scheduler import Workers
@@ -67,12 +66,12 @@ class Caps(LedgerAgenda[CapLedger]):
                 break
         return None
 
-    def _lines_due(self) -> list[Subsearch]:
+    def _lines_due(self) -> list[Subsearch[CapEntry]]:
         proof, bounding = self.ledger.lines()
         is_open = self.tree and bounding.cap < proof.cap and not bounding.root.nodes
         return [bounding, proof] if is_open and bounding.work <= BOUNDING_SHARE * proof.work else [proof]
 
-    def _end_pass(self, line: Subsearch) -> None:
+    def _end_pass(self, line: Subsearch[CapEntry]) -> None:
         """A tree that bounding finds is not kept, since that would make the result depend on timing."""
         ledger = self.ledger
         if not line.root.nodes:
@@ -88,25 +87,25 @@ class Caps(LedgerAgenda[CapLedger]):
     def _report(self) -> None:
         self._workers.watcher.worst_case(self._worst, self.lower_bound)
 
-    def _first_bounding(self) -> Subsearch:
+    def _first_bounding(self) -> Subsearch[CapEntry]:
         """It starts at the fewest guesses that the number of replies allows."""
         guesses = 1
         while len(self._job.rules.replies) ** (guesses - 1) < self._job.size:
             guesses += 1
         return self._line(len(self._job.history) + guesses, lost_at=WIDEST)
 
-    def _line(self, cap: int, work: int = 0, lost_at: int = 0) -> Subsearch:
-        return Subsearch(Entry(self._job.size, lost_at=lost_at), UNLIMITED, cap, work=work)
+    def _line(self, cap: int, work: int = 0, lost_at: int = 0) -> Subsearch[CapEntry]:
+        return Subsearch(CapEntry(self._job.size, lost_at=lost_at), UNLIMITED, cap, work=work)
 
 
-class _CapTrials(Assigner):
-    """An entry is won once it has nodes. Until then it has a trial at the first width at which it is not yet lost."""
+class _CapTrials(Assigner[CapEntry]):
+    """An entry that is not won has a trial at the first width at which it is not yet lost."""
 
-    def next_task(self, line: Subsearch) -> Attempt | None:
+    def next_task(self, line: Subsearch[CapEntry]) -> Attempt | None:
         self._line = line
         return next(self._tasks(line.root, self._job.history, line.width), None)
 
-    def _tasks(self, entry: Entry, history: History, width: int) -> Iterator[Attempt]:
+    def _tasks(self, entry: CapEntry, history: History, width: int) -> Iterator[Attempt]:
         """The tasks that tell whether the entry is won at a width, the most useful first."""
         while not entry.nodes and entry.lost_at < width:
             given = None if history else self._job.given_first
@@ -128,7 +127,7 @@ class _CapTrials(Assigner):
             else:
                 entry.lost_at = trial.width
 
-    def _tasks_of_split(self, entry: Entry, trial: Trial, history: History, place: int) -> Iterator[Attempt]:
+    def _tasks_of_split(self, entry: CapEntry, trial: Trial, history: History, place: int) -> Iterator[Attempt]:
         """The largest part goes alone, since it is the likeliest to refute the probe. Once it is won, all do."""
         probe = trial.probes[place]
         parts = entry.splits[probe].parts
@@ -146,12 +145,12 @@ class _CapTrials(Assigner):
             del entry.splits[probe]
         trial.opened.remove(place)
 
-    def _enter(self, _entry: Entry, trial: Trial, _task: Attempt, finding: Finding, places: list[int]) -> None:
+    def _enter(self, _entry: CapEntry, trial: Trial, _task: Attempt, finding: Finding, places: list[int]) -> None:
         if finding.tree:
             _found(trial, min(places, default=0), finding.tree)
 
-    def _open(self, entry: Entry, probe: int, parts: list[Part]) -> None:
-        entry.splits[probe] = Split({part.reply: Entry(part.size) for part in sorted(parts, key=lambda p: -p.size)})
+    def _open(self, entry: CapEntry, probe: int, parts: list[Part]) -> None:
+        entry.splits[probe] = Split({part.reply: CapEntry(part.size) for part in sorted(parts, key=lambda p: -p.size)})
 
 
 def _matters(trial: Trial, place: int) -> bool:

@@ -9,6 +9,7 @@ counted from their own pool.
 import math
 from collections.abc import Iterator
 from itertools import chain
+from typing import Any, Self
 
 import numpy as np
 from msgspec import Struct
@@ -40,20 +41,20 @@ class Trial(Struct):
         self.ties += [(best[0], place) for place in places]
 
 
+class Split[E](Struct):
+    """The parts of one probe, by reply, in the order in which they are searched."""
+
+    parts: dict[int, E]
+    asked: set[int] = set()  # the parts that have had their share of the present shortfall
+
+
 class Entry(Struct):
-    """What is known of one pool."""
+    """What is known of one pool, whatever the goal."""
 
     size: int
-    bound: int = 0  # proven
-    low: int = 0  # a bound on the trees within the present pass's width
-    total: int = IMPOSSIBLE  # the incumbent's
-    nodes: bytes = b""
-    is_settled: bool = False  # the present pass has nothing better
-    is_proven: bool = False  # the incumbent is the first tree with the least total
-    ties: list[int] | None = None  # no other probes have that total
-    lost_at: int = 0  # for `least-worst`: the greatest width at which no probe wins
+    nodes: bytes = b""  # the incumbent
     trial: Trial | None = None
-    splits: dict[int, Split] = {}
+    splits: dict[int, Split[Any]] = {}
 
     def start(self, budget: int, width: int, probes: list[int] | None) -> Trial:
         """Starts a trial, over the given probes or all."""
@@ -73,14 +74,45 @@ class Entry(Struct):
         for part in self.parts():
             part.free_running()
 
+    def parts(self) -> Iterator[Self]:
+        """The parts of all splits."""
+        return (part for split in self.splits.values() for part in split.parts.values())
+
+    def tree_after(self, probe: int, rules: Rules) -> bytes:
+        """The tree with that total."""
+        parts = dict(sorted(self.splits[probe].parts.items()))
+        sizes, pieces = [part.size for part in parts.values()], [np.zeros(1, NODE)]
+        pieces[0]["probe"], pieces[0]["pool_size"], pieces[0]["guess_count"] = probe, self.size, 1
+        pieces[0]["largest_part"], pieces[0]["wins"] = max(sizes, default=1), sum(sizes) < self.size
+        for reply, part in parts.items():
+            pieces.append(nodes_in(part.nodes).copy())
+            pieces[-1]["guess_count"] += 1
+            pieces[-1]["blacks"][0], pieces[-1]["whites"][0] = rules.replies[reply]
+        return b"".join(piece.tobytes() for piece in pieces)
+
+
+class CapEntry(Entry):
+    """A pool that is won once it has nodes."""
+
+    splits: dict[int, Split[CapEntry]] = {}
+    lost_at: int = 0  # the greatest width at which no probe wins
+
+
+class TotalEntry(Entry):
+    """A pool whose least total is sought."""
+
+    splits: dict[int, Split[TotalEntry]] = {}
+    bound: int = 0  # proven
+    low: int = 0  # a bound on the trees within the present pass's width
+    total: int = IMPOSSIBLE  # the incumbent's
+    is_settled: bool = False  # the present pass has nothing better
+    is_proven: bool = False  # the incumbent is the first tree with the least total
+    ties: list[int] | None = None  # no other probes have that total
+
     def offer(self, tree: bytes) -> None:
         """Makes a tree the incumbent, unless that is better."""
         if not self.is_proven and (total := total_of(tree)) <= self.total:
             self.total, self.nodes = total, tree
-
-    def parts(self) -> Iterator[Entry]:
-        """The parts of all splits."""
-        return (part for split in self.splits.values() for part in split.parts.values())
 
     def restart(self, guesses: int) -> None:
         """Prepares for a pass that allows so many guesses, and no more than the last. Bounds stay true."""
@@ -97,18 +129,6 @@ class Entry(Struct):
     def total_after(self, probe: int) -> int:
         """The total of a probe with a split, if each part plays its incumbent."""
         return self.size + sum(part.total for part in self.splits[probe].parts.values())
-
-    def tree_after(self, probe: int, rules: Rules) -> bytes:
-        """The tree with that total."""
-        parts = dict(sorted(self.splits[probe].parts.items()))
-        sizes, pieces = [part.size for part in parts.values()], [np.zeros(1, NODE)]
-        pieces[0]["probe"], pieces[0]["pool_size"], pieces[0]["guess_count"] = probe, self.size, 1
-        pieces[0]["largest_part"], pieces[0]["wins"] = max(sizes, default=1), sum(sizes) < self.size
-        for reply, part in parts.items():
-            pieces.append(nodes_in(part.nodes).copy())
-            pieces[-1]["guess_count"] += 1
-            pieces[-1]["blacks"][0], pieces[-1]["whites"][0] = rules.replies[reply]
-        return b"".join(piece.tobytes() for piece in pieces)
 
     def hand_down(self, tree: bytes) -> None:
         """Offers a tree here, and its subtrees to the parts of its probe, if that has a split."""
@@ -129,17 +149,10 @@ class Entry(Struct):
                 self.offer(self.tree_after(probe, rules))
 
 
-class Split(Struct):
-    """The parts of one probe, by reply, in the order in which they are searched."""
-
-    parts: dict[int, Entry]
-    asked: set[int] = set()  # the parts that have had their share of the present shortfall
-
-
-class Subsearch(Struct):
+class Subsearch[E](Struct):
     """One line of work, with its own entries."""
 
-    root: Entry
+    root: E
     width: int  # of its present pass
     cap: int  # on the guesses from the start of the game
     is_full: bool = True  # whether that is the strategy's own, so that its bounds are proven
@@ -150,13 +163,13 @@ class Subsearch(Struct):
 class CapLedger(Struct, tag=True):
     """All that a search for the least worst case has done. Every cap below that of `bounding` is refuted."""
 
-    proof: Subsearch  # its cap is one below the incumbent's worst case
-    bounding: Subsearch
+    proof: Subsearch[CapEntry]  # its cap is one below the incumbent's worst case
+    bounding: Subsearch[CapEntry]
     tree: bytes = b""
     is_finished: bool = False
     pools: int = 0  # searched
 
-    def lines(self) -> list[Subsearch]:
+    def lines(self) -> list[Subsearch[CapEntry]]:
         """Its lines of work."""
         return [self.proof, self.bounding]
 
@@ -164,9 +177,9 @@ class CapLedger(Struct, tag=True):
 class Ledger(Struct, tag=True):
     """All that a search for the least total has done."""
 
-    proof: Subsearch
-    widening: Subsearch
-    bounding: Subsearch
+    proof: Subsearch[TotalEntry]
+    widening: Subsearch[TotalEntry]
+    bounding: Subsearch[TotalEntry]
     curve: Curve = FIRST_CURVE
     proven_tree: bytes = b""  # kept while the search goes on for one with the same total and fewer guesses
     is_finished: bool = False
@@ -175,7 +188,7 @@ class Ledger(Struct, tag=True):
     first_bounds: dict[int, int] = {}
     pools: int = 0  # searched
 
-    def lines(self) -> list[Subsearch]:
+    def lines(self) -> list[Subsearch[TotalEntry]]:
         """Its lines of work."""
         return [self.proof, self.widening, self.bounding]
 

@@ -17,6 +17,7 @@ from knuthstudy.rules.scoring import numbered, replies_to
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
 from knuthstudy.solver.exact.ledger import first_probe_of, total_of
+from knuthstudy.solver.exact.methods import job_for
 from knuthstudy.solver.exact.task import Attempt, ExactJob
 from knuthstudy.solver.task import tables_of
 from knuthstudy.workers.joblib import thread_count
@@ -39,7 +40,7 @@ class Totals:
     """
 
     def __init__(self, rules: Rules, strategy: Strategy, history: History, size: int, run: Run) -> None:
-        self._job = job = ExactJob(rules, strategy, run.shortcuts, history, size)
+        self._job = job = job_for(rules, strategy, run.shortcuts, history, size)
         self._workers, self._time_limit = Workers(thread_count(run), run.watcher), run.time_limit or np.inf
         require_memory(job.memory_needed(self._workers.count), f"Finding the totals of {size:,} codes")
 

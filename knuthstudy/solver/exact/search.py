@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,13 @@ from knuthstudy.kernels.pools import pool_after, pool_size
 from knuthstudy.memory import require_memory
 from knuthstudy.rules.codes import unpack
 from knuthstudy.rules.game import Code, History, Rules
-from knuthstudy.rules.strategy import PROVING, Strategy
+from knuthstudy.rules.strategy import Goal, Strategy
 from knuthstudy.run import Run
 from knuthstudy.solver.exact.agenda import saved_ledger
 from knuthstudy.solver.exact.least_total import Passes
 from knuthstudy.solver.exact.least_worst import Caps
 from knuthstudy.solver.exact.ledger import Ledger, first_probe_of, nodes_in, total_of, worst_of
+from knuthstudy.solver.exact.methods import Optimal, job_for
 from knuthstudy.solver.exact.task import ExactJob
 from knuthstudy.solver.one_step import OneStepAgenda, in_order
 from knuthstudy.solver.task import PLAIN_GAME, Job, tables_of
@@ -35,25 +37,24 @@ SLOW_START = 40_000  # above this many codes, a one-step search has a first incu
 def build_exact(
     rules: Rules, strategy: Strategy, run: Run, checkpoint: Checkpoint | None = None, out: Path | None = None
 ) -> Tree:
-    """The strategy's tree. A sound tree of the same settings at `out` is never replaced by a worse one."""
+    """The strategy's tree. Of a stopped search and a sound file at `out`, it has the better tree and bound."""
     earlier, earlier_origin = _tree_at(out, rules, strategy)
-    job = ExactJob(rules, strategy, run.shortcuts, (), rules.secret_count)
+    job = job_for(rules, strategy, run.shortcuts, (), rules.secret_count)
     agenda, seconds = _searched(job, run, checkpoint, earlier)
     tree, origin = agenda.tree, Origin(SEARCH_VERSION, agenda.ledger.is_finished, agenda.lower_bound)
-    if (
-        earlier
-        and not agenda.ledger.is_finished
-        and (not tree or _figures(earlier, strategy) <= _figures(tree, strategy))
-    ):
-        tree = earlier
-        has_higher_bound = (earlier_origin.lower_bound or 0) > (origin.lower_bound or 0)
-        if earlier_origin.search and (earlier_origin.finished or has_higher_bound):
+    if earlier and not origin.finished:
+        tree = min(earlier, tree or earlier, key=partial(_figures, strategy))
+        is_sound = earlier_origin.search and (earlier_origin.lower_bound or 0) <= _figures(strategy, tree)[0]
+        if is_sound and earlier_origin.finished and tree is earlier:
             run.watcher.note(f"{out} holds the result of a search that got further, and stays as it is.")
             origin = earlier_origin
+        elif is_sound and (earlier_origin.lower_bound or 0) > (origin.lower_bound or 0):
+            run.watcher.note(f"{out} holds the bound of a search that got further, and keeps it.")
+            origin = replace(earlier_origin, finished=False)
     if not tree:
         raise _no_tree(job, agenda.ledger.is_finished)
     effort: dict[str, Any] = {"search_seconds": seconds, "pools_searched": agenda.ledger.pools}
-    if isinstance(agenda, Passes) and strategy.name == "optimal" and origin is not earlier_origin:
+    if isinstance(agenda, Passes) and strategy.kind.proves and origin.lower_bound == agenda.lower_bound:
         effort["first_probes"] = agenda.first_probes()
     return Tree.from_nodes(rules, strategy, [nodes_in(tree)], effort, origin)
 
@@ -63,7 +64,7 @@ def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -
     size = pool_size(tables_of(rules), history) if history else rules.secret_count
     if history and size <= 2 and len(history) + size <= (strategy.max_guesses or np.inf):
         return unpack(pool_after(tables_of(rules), history, size)["code"].min(), rules.pegs), True
-    job = ExactJob(rules, strategy, run.shortcuts, history, size)
+    job = job_for(rules, strategy, run.shortcuts, history, size)
     agenda, _ = _searched(job, replace(run, scheduler=None), None, b"")
     if not agenda.tree:
         raise _no_tree(job, agenda.ledger.is_finished)
@@ -73,7 +74,7 @@ def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -
 def _searched(job: ExactJob, run: Run, checkpoint: Checkpoint | None, earlier: bytes) -> tuple[Caps | Passes, float]:
     with workers_for(run) as workers:
         if workers.is_local:
-            other = setting("strategy", "lookahead") if job.has_table else "A smaller game"
+            other = setting("strategy", "lookahead") if isinstance(job, Optimal) and job.has_table else "A smaller game"
             what = f"{job.strategy.name} on {counted(job.size, 'code')} of {job.rules}"
             require_memory(job.memory_needed(workers.count), what, f"{other} needs far less.")
         agenda = _work_through(job, workers, run.time_limit, checkpoint, earlier)
@@ -85,18 +86,19 @@ def _work_through(
     job: ExactJob, workers: Workers, time_limit: float | None, checkpoint: Checkpoint | None, earlier: bytes
 ) -> Caps | Passes:
     """`optimal` under a cap first asks `least-worst` for any tree within it, unless compiling that takes longer."""
-    name, saved = job.strategy.name, saved_ledger(checkpoint, workers.watcher)
-    tests_cap = name == "optimal" and job.strategy.max_guesses and job.size > PLAIN_GAME and job.shortcuts
+    kind, saved = job.strategy.kind, saved_ledger(checkpoint, workers.watcher)
+    tests_cap = kind.proves and job.strategy.max_guesses and job.size > PLAIN_GAME and job.shortcuts
     if not isinstance(saved, Ledger):
-        if name == "least-worst" or (tests_cap and not earlier):
-            cap_job = ExactJob(job.rules, replace(job.strategy, name="least-worst"), True, job.history, job.size)
+        if kind.goal is Goal.WORST_CASE or (tests_cap and not earlier):
+            cap_job = job_for(job.rules, replace(job.strategy, name="least-worst"), True, job.history, job.size)
             workers.run(cap_job, caps := Caps(cap_job, workers, time_limit, checkpoint, saved))
-            if name == "least-worst" or not caps.tree:
+            if kind.goal is Goal.WORST_CASE or not caps.tree:
                 return caps
             earlier = caps.tree
         saved = None
-    if not (earlier or job.history or job.strategy.width) and job.size > SLOW_START:
+    if kind.proves and not (earlier or job.history) and job.size > SLOW_START:
         earlier = _entropy_tree(job, workers)
+    assert isinstance(job, Optimal)
     workers.run(job, passes := Passes(job, workers, time_limit, checkpoint, saved, earlier))
     return passes
 
@@ -118,8 +120,9 @@ def _tree_at(path: Path | None, rules: Rules, strategy: Strategy) -> tuple[bytes
     return b"", Origin()
 
 
-def _figures(tree: bytes, strategy: Strategy) -> tuple[int, ...]:
-    return (worst_of(tree),) if strategy.name == "least-worst" else (total_of(tree), worst_of(tree))
+def _figures(strategy: Strategy, tree: bytes) -> tuple[int, ...]:
+    """What makes one tree better than another."""
+    return (worst_of(tree),) if strategy.kind.goal is Goal.WORST_CASE else (total_of(tree), worst_of(tree))
 
 
 def _no_tree(job: ExactJob, is_finished: bool) -> NoTree:
@@ -133,7 +136,7 @@ def _no_tree(job: ExactJob, is_finished: bool) -> NoTree:
     goal = f"always wins {job.rules}{''.join(conditions)}"
     if not is_finished:
         return NoTree(f"The time ran out before a strategy was found that {goal}. That proves nothing: allow more.")
-    if strategy.name in PROVING:
+    if strategy.kind.proves:
         return NoTree(f"No strategy {goal}. The search has proved it.", proven=True)
     return NoTree(
         f"lookahead found no strategy that {goal}. That proves nothing: try a greater {setting('width')}, "

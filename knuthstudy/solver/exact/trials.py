@@ -6,26 +6,28 @@ from collections.abc import Iterator
 from knuthstudy.kernels.exact.bounds import ease_of, expected_total
 from knuthstudy.kernels.exact.state import IMPOSSIBLE
 from knuthstudy.rules.game import History
-from knuthstudy.solver.exact.assigning import Assigner
-from knuthstudy.solver.exact.ledger import Entry, Ledger, Split, Subsearch, Trial, first_probe_of, total_of
+from knuthstudy.solver.exact.agenda import Assigner
+from knuthstudy.solver.exact.ledger import Ledger, Split, Subsearch, TotalEntry, Trial, first_probe_of, total_of
 from knuthstudy.solver.exact.task import Attempt, ExactJob, Finding, Part
 
 FEW_FIRSTS = 64  # first probes. Only a game with little symmetry has more
 
 
-class Trials(Assigner):
+class Trials(Assigner[TotalEntry]):
     """Assigns a line's probes to tasks, and ends each trial and split once it has its answer."""
 
     def __init__(self, job: ExactJob, ledger: Ledger) -> None:
         super().__init__(job, ledger.proof)
         self._ledger = ledger
 
-    def next_task(self, line: Subsearch) -> Attempt | None:
+    def next_task(self, line: Subsearch[TotalEntry]) -> Attempt | None:
         """The line's most useful task that can start now."""
         self._line, self.curve = line, self._ledger.curve
         return next(self._tasks(line.root, self._job.history), None)
 
-    def start(self, line: Subsearch, entry: Entry, budget: int, probes: list[int] | None = None) -> None:
+    def start(
+        self, line: Subsearch[TotalEntry], entry: TotalEntry, budget: int, probes: list[int] | None = None
+    ) -> None:
         """Starts a trial, over the given probes or all."""
         if entry.ties is not None and budget <= entry.bound + 1:
             probes = entry.ties
@@ -33,25 +35,25 @@ class Trials(Assigner):
         for split in entry.splits.values():
             split.asked = set()
 
-    def _tasks(self, entry: Entry, history: History, budget: int = IMPOSSIBLE) -> Iterator[Attempt]:
+    def _tasks(self, entry: TotalEntry, history: History, budget: int = IMPOSSIBLE) -> Iterator[Attempt]:
         """The tasks of an entry's trial, the most useful first. On the way, it ends whatever is finished."""
         if (trial := entry.trial) is None:
             return
         trial.budget = min(trial.budget, budget, entry.total + 1)
         if entry.low < trial.budget:
             if not (trial.is_listed or trial.running):
-                yield self._assign(entry, trial, history)
+                yield self._assign(entry, trial, history, entry.low)
             for place in sorted(trial.opened, key=lambda place: entry.total_after(trial.probes[place])):
                 yield from self._tasks_of_split(entry, trial, history, place)
             if trial.free and (history or len(trial.probes) > FEW_FIRSTS):
-                yield self._assign(entry, trial, history)
+                yield self._assign(entry, trial, history, entry.low)
             elif trial.free:  # they go singly, so that each one's result is known, and the incumbent's first
                 trial.free.sort(key=lambda place: not entry.nodes or trial.probes[place] != first_probe_of(entry.nodes))
-                yield self._assign(entry, trial, history, 1)
+                yield self._assign(entry, trial, history, entry.low, most=1)
         if entry.low >= trial.budget or not (trial.free or trial.running or trial.opened):
             self._end(entry, trial)
 
-    def _enter(self, entry: Entry, trial: Trial, task: Attempt, finding: Finding, places: list[int]) -> None:
+    def _enter(self, entry: TotalEntry, trial: Trial, task: Attempt, finding: Finding, places: list[int]) -> None:
         if task.probes is None:
             self._raise(entry, finding.low)
         if tree := finding.tree:
@@ -61,16 +63,16 @@ class Trials(Assigner):
         for place in () if task.history else places:
             self._note_first(trial.probes[place], low, is_exact=bool(tree) and place == places[0])
 
-    def _open(self, entry: Entry, probe: int, parts: list[Part]) -> None:
+    def _open(self, entry: TotalEntry, probe: int, parts: list[Part]) -> None:
         """Gives a probe its split. If it is the incumbent's, the parts start with that tree's subtrees."""
-        entries = {reply: Entry(size) for reply, size, _ in sorted(parts, key=lambda part: part.size)}
+        entries = {reply: TotalEntry(size) for reply, size, _ in sorted(parts, key=lambda part: part.size)}
         entry.splits[probe] = Split(entries)
         if entry.nodes:
             entry.hand_down(entry.nodes)
         for reply, _, low in parts:
             self._raise(entries[reply], low)
 
-    def _tasks_of_split(self, entry: Entry, trial: Trial, history: History, place: int) -> Iterator[Attempt]:
+    def _tasks_of_split(self, entry: TotalEntry, trial: Trial, history: History, place: int) -> Iterator[Attempt]:
         probe, rules = trial.probes[place], self._job.rules
         parts = entry.splits[probe].parts
         while True:
@@ -93,7 +95,7 @@ class Trials(Assigner):
         elif history:  # the first probes' splits are few, and serve later passes
             del entry.splits[probe]
 
-    def _ask_a_part(self, entry: Entry, probe: int, budget: int) -> bool:
+    def _ask_a_part(self, entry: TotalEntry, probe: int, budget: int) -> bool:
         """Asks the smallest idle part for its share of the shortfall that the running ones are likely to leave."""
         split = entry.splits[probe]
         running = [(part, part.trial.budget) for part in split.parts.values() if part.trial]
@@ -112,10 +114,10 @@ class Trials(Assigner):
         split.asked.add(waiting[0])
         return True
 
-    def _likely_total(self, part: Entry) -> float:
+    def _likely_total(self, part: TotalEntry) -> float:
         return part.total if part.nodes else expected_total(part.size, self._ledger.curve)
 
-    def _end(self, entry: Entry, trial: Trial) -> None:
+    def _end(self, entry: TotalEntry, trial: Trial) -> None:
         entry.trial = entry.ties = None
         if trial.best and trial.best[0] < trial.budget:
             total, _, tree = trial.best
@@ -135,7 +137,7 @@ class Trials(Assigner):
         if self._line.is_full and not agrees:
             raise RuntimeError("A tree's total is not the one that was proved.")
 
-    def _raise(self, entry: Entry, low: int) -> None:
+    def _raise(self, entry: TotalEntry, low: int) -> None:
         entry.low = max(entry.low, low if self._line.is_full else min(low, entry.total))
         entry.bound = entry.low if self._line.is_full else entry.bound
 

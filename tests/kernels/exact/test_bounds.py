@@ -14,7 +14,8 @@ from knuthstudy.kernels.exact.state import IMPOSSIBLE, UNLIMITED
 from knuthstudy.rules.codes import pack, unpack
 from knuthstudy.rules.game import Reply, Rules, Turn
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.solver.exact.task import Attempt, ExactJob
+from knuthstudy.solver.exact.methods import Optimal
+from knuthstudy.solver.exact.task import Attempt
 from knuthstudy.text.turns import read_code
 
 GAMES = [Rules(3, "1234"), Rules(4, "123"), Rules(6, "12"), Rules(2, "12345678"), Rules(3, "12345", repeats=False)]
@@ -40,7 +41,7 @@ def best_merit(pool, probes):
 
 
 def job_for(rules, pool_only, shortcuts=True):
-    return ExactJob(rules, Strategy("optimal", pool_only=pool_only), shortcuts, (), rules.secret_count)
+    return Optimal(rules, Strategy("optimal", pool_only=pool_only), shortcuts, (), rules.secret_count)
 
 
 def attempt(history, pool, budget, guesses, probes=None, allowance=0):

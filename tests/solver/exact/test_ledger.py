@@ -22,7 +22,6 @@ from knuthstudy.solver.build import build_file, build_tree
 from knuthstudy.solver.exact import agenda
 from knuthstudy.solver.exact import least_total as passes
 from knuthstudy.solver.exact import search as exact
-from knuthstudy.solver.exact import task as exact_tasks
 from knuthstudy.tree.records import nodes_of
 from knuthstudy.tree.tree import Origin, Tree
 from knuthstudy.workers import checkpoint
@@ -71,10 +70,8 @@ def test_neither_workers_nor_tasks_nor_shortcuts_change_the_bytes(settings, monk
 
 
 def test_the_passes_of_a_large_game_change_no_byte(monkeypatch):
-    expected, start = bytes_of(knuthstudy.build(strategy="optimal")), exact_tasks.ExactJob.__init__
-    monkeypatch.setattr(
-        exact_tasks.ExactJob, "__init__", lambda job, *args: start(job, *args) or setattr(job, "widest", 999)
-    )
+    expected = bytes_of(knuthstudy.build(strategy="optimal"))
+    monkeypatch.setattr("knuthstudy.solver.exact.methods.Optimal.widest", 999)
     monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", 5000)
     monkeypatch.setattr(agenda, "REPORT_SECONDS", 0)
     reports, watcher = [], Watcher()
