@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+CHECKPOINT_LINE = b"knuthstudy checkpoint of "  # starts each record of a checkpoint, and so the file
 _on_command_line = False  # for the whole process, since a search words its messages on other threads
 
 

@@ -37,7 +37,8 @@ def build(*size: int, **keywords: Unpack[BuildKeywords]) -> Tree:
 def build_file(rules: Rules, strategy: Strategy, path: PathLike, run: Run) -> Tree:
     """Builds a tree and saves it, resuming an earlier build to that path."""
     out = check_writable(path)
-    with checkpoint_beside(out, rules, strategy, run.shortcuts, run.watcher) as checkpoint:
+    settings, title = (rules, strategy, run.shortcuts), f"{strategy.name} on {rules}"
+    with checkpoint_beside(out, settings, title, run.watcher) as checkpoint:
         tree = build_tree(rules, strategy, run, checkpoint, out)
         tree.save(path)
     return tree

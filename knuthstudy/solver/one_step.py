@@ -25,7 +25,7 @@ LEAST_GRAIN = 1000
 MOST_PAIRS = 10**11  # a task's pool times the game's probes: keeps a task, and so a lost one, to about a second
 ROOT_PARTS = 64  # the root runs alone, so it keeps only the parts that are not worth a task
 SAMPLE_AFTER_SECONDS = 1.0
-_decode = msgspec.msgpack.Decoder(tuple[History, bytes, Effort]).decode
+_decode = msgspec.msgpack.Decoder(tuple[History, memoryview, Effort]).decode
 
 
 def grain_for(job: Job, workers: int) -> int:
@@ -49,7 +49,7 @@ class OneStepAgenda:
         self._job, self._workers, self._checkpoint = job, workers, checkpoint
         self.results: SubtreesByHistory = {}
         self._waiting: list[tuple[int, History]] = []  # a heap, by minus the pool's size
-        self._codes_left, self._seconds, self._done = 0, 0.0, 0.0
+        self._codes_left, self._won, self._seconds, self._done = 0, 0, 0.0, 0.0
         self._whole_codes, self._whole_seconds = 0, 0.0  # of the tasks that were whole subtrees
 
     def grow(self) -> SubtreesByHistory:
@@ -82,16 +82,18 @@ class OneStepAgenda:
 
     def accept(self, task: Task, result: Subtree) -> None:
         """Keeps a result, and queues the parts that it left."""
-        if self._checkpoint:
-            self._checkpoint.append(msgspec.msgpack.encode((task.history, result.nodes.tobytes(), result.effort)))
         self._record(result)
         self._queue_parts(task.history)
         if task.history:
             self._codes_left -= task.size
             self._workers.watcher.progress(self._share())
+        if self._checkpoint:
+            record = msgspec.msgpack.encode((task.history, result.nodes.tobytes(), result.effort))
+            self._checkpoint.append(record, f"{self._won:,} of {self._job.rules.secret_count:,} secrets are solved")
 
     def _record(self, result: Subtree) -> None:
         self.results[result.history] = result
+        self._won += int(result.nodes["wins"].sum()) if self._checkpoint else 0
         if result.history:  # the root's time includes the compiling
             size = int(result.nodes["pool_size"][0])
             self._seconds += result.effort.seconds

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -32,6 +33,7 @@ from knuthstudy.tree.table import (
     wins_under,
 )
 from knuthstudy.version import __version__
+from knuthstudy.wording import CHECKPOINT_LINE
 lazy from knuthstudy.tree.records import MemoryTable, nodes_of
 lazy from knuthstudy.tree.verify import verify
 
@@ -119,6 +121,11 @@ class FileTable(Table):
             with self._path.open("rb") as file:
                 self._stamp, content = _stamp(file), file.read(HELD_BYTES + 1)
                 self._content = content if len(content) <= HELD_BYTES else None
+                if content.startswith(CHECKPOINT_LINE):
+                    raise BadInput(
+                        f"{path} is no tree yet, but a checkpoint of {_last_progress(file)}. "
+                        "Run the same build again to go on from there."
+                    )
                 if content.startswith(b"PAR1") and not file.seekable():  # a pipe cannot be opened again
                     self._content = content + file.read()
             with self._open() as file:
@@ -259,6 +266,13 @@ def _novelty(entry: dict[str, Any]) -> str | None:
         if unknown := msgspec.convert(entry.get(key), dict).keys() - set(kind.__struct_fields__):
             return f"the setting `{min(unknown)}`"
     return None
+
+
+def _last_progress(checkpoint: BinaryIO) -> str:
+    """What the last record of a checkpoint says of its search."""
+    with mmap(checkpoint.fileno(), 0, access=ACCESS_READ) as content:
+        content.seek(content.rfind(CHECKPOINT_LINE) + len(CHECKPOINT_LINE))
+        return content.read(200).partition(b"\n")[0].decode(errors="replace")
 
 
 def _stamp(file: BinaryIO) -> tuple[int, int, int]:

@@ -8,7 +8,6 @@ import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,8 @@ from knuthstudy.errors import BadInput
 from knuthstudy.kernels.jit.version import SEARCH_VERSION
 from knuthstudy.run import Watcher
 from knuthstudy.wording import setting
-from knuthstudy.workers.parcels import Parcel, keep
-from knuthstudy.workers.scheduler import Stop, TaskFunction, Workers, run_as_version, settle
+from knuthstudy.workers.remote import RemoteFunction
+from knuthstudy.workers.scheduler import Stop, TaskFunction, Workers
 
 PATIENCE = 5  # seconds to wait for the scheduler, and for a first worker
 COUNT_SECONDS = 0.5  # between counts of the workers
@@ -63,10 +62,10 @@ class Cluster(Workers):
     is_local = False
 
     def __init__(self, client: Any, watcher: Watcher) -> None:
-        super().__init__(1, watcher)
+        super().__init__(1, watcher, threads=FETCHERS)
         self._client, self._address = client, client.scheduler.address
         self._run = uuid.uuid4().hex
-        self._witness = client.submit(int, pure=False)  # a restart shows only as the cancelling of futures
+        self._sentinel = client.submit(int, pure=False)  # a restart shows only as the cancelling of futures
         self._checked: set[str] = set()
         self._empty_counts = 0
         with self._reporting():
@@ -76,10 +75,11 @@ class Cluster(Workers):
         if self._empty_counts:
             raise BadInput(f"The scheduler at {self._address} has no workers. Start some with `dask worker`.")
 
-    def _hand_out(self, name: str, function: TaskFunction) -> TaskFunction:
+    def _hand_out(self, function: TaskFunction) -> RemoteFunction:
+        remote = RemoteFunction(function)
         with self._reporting():  # a worker that this misses asks for the function with its first task
-            self._client.run(keep, name, function, workers=[*self._checked], on_error="ignore")
-        return Parcel(name)
+            self._client.run(RemoteFunction.install, remote, workers=[*self._checked], on_error="ignore")
+        return RemoteFunction(name=remote.name)
 
     def _capacity(self) -> int:
         if time.monotonic() > self._counted + COUNT_SECONDS:
@@ -89,9 +89,8 @@ class Cluster(Workers):
     def _submit(self, function: TaskFunction, task: Any, stop: Stop) -> Future[Any]:
         future: Future[Any] = Future()
         with self._reporting():  # Dask's own executor never answers if a result is lost while it is being fetched
-            remote = self._client.submit(_run_task, SEARCH_VERSION, self._run, function, task, pure=False)
-            remote.add_done_callback(lambda _: self._calls.put(partial(settle, future, remote.result)))
-        self._keep_serving(FETCHERS)
+            remote = self._client.submit(_run_task, self._run, function, task, pure=False)
+            remote.add_done_callback(lambda _: self._threads.submit(remote.result, future))
         return future
 
     def _result(self, future: Future[Any]) -> Any:
@@ -144,7 +143,7 @@ class Cluster(Workers):
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
-        if self._client.status != "running" or self._witness.cancelled():
+        if self._client.status != "running" or self._sentinel.cancelled():
             raise self._lost()
         try:
             yield
@@ -162,8 +161,8 @@ def _brief(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".splitlines()[0].split(". ")[0].rstrip(": .")[:160]
 
 
-def _run_task(version: str, run: str, function: TaskFunction, task: Any) -> Any:
-    return run_as_version(version, function, task, _stop_flag(run))
+def _run_task(run: str, function: TaskFunction, task: Any) -> Any:
+    return function(task, _stop_flag(run))
 
 
 def _stop(run: str) -> None:

@@ -5,16 +5,16 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import cache, partial
 from itertools import count as numbers
+from numbers import Real
 from queue import SimpleQueue
 from typing import Any
 
 import joblib
 
-from knuthstudy.kernels.jit.version import SEARCH_VERSION
 from knuthstudy.run import Run, Watcher
 from knuthstudy.workers.dask import Cluster, connected
-from knuthstudy.workers.parcels import Parcel
-from knuthstudy.workers.scheduler import Stop, TaskFunction, Workers, run_as_version
+from knuthstudy.workers.remote import RemoteFunction
+from knuthstudy.workers.scheduler import Stop, TaskFunction, Workers
 
 usable_cores = cache(joblib.cpu_count)
 
@@ -57,7 +57,7 @@ def _chosen(run: Run) -> tuple[Any, int]:
     with joblib.parallel_config() as config:
         backend, jobs = config["backend"], config["n_jobs"]
     is_set = isinstance(backend, joblib.ParallelBackendBase)
-    return backend if is_set else None, run.jobs or (jobs if isinstance(jobs, int) and jobs else -1)
+    return backend if is_set else None, run.jobs or (isinstance(jobs, Real) and int(float(jobs))) or -1
 
 
 class Backend(Workers):
@@ -67,7 +67,7 @@ class Backend(Workers):
     """
 
     def __init__(self, backend: Any, jobs: int, watcher: Watcher) -> None:
-        super().__init__(joblib.effective_n_jobs(jobs), watcher)
+        super().__init__(joblib.effective_n_jobs(jobs), watcher, threads=1)
         forks = _is_a(backend, "multiprocessing")  # which is not safe once Polars is loaded
         self._parallel = joblib.Parallel(
             jobs,
@@ -79,10 +79,9 @@ class Backend(Workers):
         self._waiting: SimpleQueue[tuple[int, Callable[[], Any]]] = SimpleQueue()
         self._futures: dict[int, Future[Any]] = {}
         self._numbers = numbers()
-        self._keep_serving(1)
 
-    def _hand_out(self, name: str, function: TaskFunction) -> TaskFunction:
-        return Parcel(name)
+    def _hand_out(self, function: TaskFunction) -> RemoteFunction:
+        return RemoteFunction()
 
     def _capacity(self) -> int:
         return 3 * self.count  # joblib takes as many tasks at a time as it has workers
@@ -90,8 +89,8 @@ class Backend(Workers):
     def _submit(self, function: TaskFunction, task: Any, stop: Stop) -> Future[Any]:
         number = next(self._numbers)
         future = self._futures[number] = Future()
-        self._waiting.put((number, partial(run_as_version, SEARCH_VERSION, function, task, stop)))
-        self._calls.put(self._run_waiting)
+        self._waiting.put((number, partial(function, task, stop)))
+        self._threads.submit(self._run_waiting)
         return future
 
     def _abandon(self, futures: list[Future[Any]]) -> None:

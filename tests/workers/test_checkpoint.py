@@ -1,5 +1,6 @@
 """Builds that are interrupted, killed, starved of disk, or run twice at once."""
 
+import re
 import resource
 import signal
 import subprocess
@@ -142,13 +143,15 @@ def test_no_finished_task_is_run_again(build, unbroken):
 
 
 @pytest.mark.parametrize("place", [0, 7, 9, 30, 5000, -1])
-def test_a_damaged_checkpoint_is_not_believed(build, unbroken, place):
+def test_a_damaged_checkpoint_loses_one_record(build, unbroken, place):
     build(halt_after=80)
     (path,) = checkpoints()
     content = bytearray(path.read_bytes())
     content[place] ^= 0x41
     path.write_bytes(content)
-    build()
+    damage, resuming = build()[1]
+    assert "is damaged" in damage
+    assert "Resuming from 79" in resuming
     assert OUT.read_bytes() == unbroken
 
 
@@ -163,7 +166,7 @@ def test_a_checkpoint_of_other_settings_is_neither_used_nor_removed(build, unbro
 def test_each_list_cost_and_seed_has_a_checkpoint_of_its_own():
     def path(secrets=("11", "12", "21"), prices=lambda sizes: sizes**2, seed=0):
         rules, strategy, _ = settings_of(secrets=secrets, strategy=Cost("mine", prices), ties="random", seed=seed)
-        return checkpoint.Checkpoint(OUT, rules, strategy, True).path
+        return checkpoint.Checkpoint(OUT, (rules, strategy), "", Watcher()).path
 
     assert path() == path(["21", "11", "12"], lambda sizes: sizes * sizes)
     assert len({path(), path(["11", "12", "22"]), path(prices=lambda sizes: sizes**3), path(seed=1)}) == 4
@@ -173,8 +176,8 @@ def test_records_of_another_version_are_not_used_under_any_name(build, monkeypat
     build(halt_after=80)
     (old,) = checkpoints()
     monkeypatch.setattr(checkpoint, "SEARCH_VERSION", "another")
-    old.rename(checkpoint.Checkpoint(OUT, RULES, Strategy(), True).path)
-    assert build()[1] == []
+    old.rename(checkpoint.Checkpoint(OUT, (RULES, Strategy(), True), "", Watcher()).path)
+    assert [note.endswith("All its work is done again.") for note in build()[1]] == [True]
 
 
 def test_the_longest_file_name(cli):
@@ -182,33 +185,38 @@ def test_the_longest_file_name(cli):
     assert [path.name for path in Path().iterdir()] == ["n" * 255]
 
 
+def test_stats_says_how_far_a_checkpoint_has_come(build, cli):
+    build(halt_after=80)
+    assert re.search(r"of knuth on 6x7: [1-9][\d,]+ of 117,649 secrets", cli("stats", *checkpoints()).refusal)
+
+
 def opened():
-    return checkpoint.checkpoint_beside(OUT, RULES, Strategy(), True, Watcher())
+    return checkpoint.checkpoint_beside(OUT, "settings", "a test", Watcher())
 
 
-def test_a_kept_checkpoint_holds_the_last_replacement_and_what_followed_it():
-    with opened() as first:
-        first.append(b"old")
-        first.replace(b"snapshot")
-        first.append(b"")
-        assert checkpoints() == []  # still in its grace
-        first.keep()
-    with opened() as second:
-        assert list(second.records()) == [b"snapshot", b""]
-        second.replace(b"newer")
-        assert list(second.records()) == [b"newer"]
-    assert list(Path().iterdir()) == []
+def test_a_few_snapshots_are_kept_through_many_runs():
+    for run in range(3):
+        with opened() as kept:
+            kept.records()
+            for number in range(10):
+                kept.snapshot(bytes([10 * run + number]), "some")
+            assert len(checkpoints()) == min(run, 1)  # the first is still in its grace
+            kept.keep()
+    with opened() as last:
+        numbers = [record[0] for record in last.records()]
+    assert numbers == sorted({0, *numbers, 29})
+    assert len(numbers) <= 8
 
 
-def test_a_replacement_that_fails_leaves_the_earlier_record():
+def test_a_snapshot_that_fails_leaves_the_earlier_one():
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with opened() as kept:
         kept.keep()
-        kept.replace(b"earlier")
+        kept.snapshot(b"earlier", "some")
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, limits[1]))
         try:
             with pytest.raises(knuthstudy.BadInput, match=r"File too large\. Fix that, and the same command will"):
-                kept.replace(bytes(10_000))
+                kept.snapshot(bytes(10_000), "more")
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-        assert list(kept.records()) == [b"earlier"]
+        assert kept.records() == [b"earlier"]

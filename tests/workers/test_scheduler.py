@@ -5,19 +5,21 @@ import os
 import random
 import threading
 import time
+import traceback
 from contextlib import ExitStack
 from functools import partial
 from multiprocessing.pool import ThreadPool
 
 import joblib
+import numpy as np
 import pytest
 from numba.core import event
 
 import knuthstudy
 from knuthstudy import BadInput
 from knuthstudy.run import Run
-from knuthstudy.workers import joblib as backends
 from knuthstudy.workers.joblib import workers_for
+from knuthstudy.workers.remote import RemoteFunction
 
 
 class Plain(joblib.ParallelBackendBase):
@@ -124,17 +126,13 @@ def test_other_processes_are_sent_the_function_only_until_they_have_it(listed):
     assert 0 < function.sent < 100
 
 
-def test_a_worker_of_another_version_refuses_a_task(listed, monkeypatch):
-    monkeypatch.setattr(backends, "SEARCH_VERSION", "another")
-    with joblib.parallel_config(Plain()), workers_for(Run()) as workers, pytest.raises(BadInput, match="the same"):
-        workers.run(lambda *_: None, listed(1))
-
-
 @pytest.mark.parametrize(
     ("outer", "jobs", "expected"),
     [
         ({"n_jobs": 3}, None, 3),
         ({"n_jobs": 3}, 5, 5),
+        ({"n_jobs": np.int64(1)}, None, 1),
+        ({"n_jobs": 3.0}, None, 3),
         ({"backend": "threading", "n_jobs": 3}, None, 3),
         ({"backend": "sequential"}, None, 1),
         (None, None, joblib.cpu_count()),
@@ -166,3 +164,14 @@ def test_the_clock_stands_still_while_numba_compiles(monkeypatch):
             assert workers.seconds == 1
         now[0] += 2
         assert workers.seconds == 3
+
+
+def test_a_worker_of_another_version_refuses_a_task():
+    with pytest.raises(BadInput, match="the same"):
+        RemoteFunction(print, version="another")()
+
+
+def test_a_default_build_runs_its_tasks_on_joblib(listed):
+    with workers_for(Run(2)) as workers:
+        workers.run(lambda *_: [frame.filename for frame in traceback.extract_stack()], agenda := listed(1))
+    assert joblib.parallel.__file__ in agenda.results[0]

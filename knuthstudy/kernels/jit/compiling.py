@@ -79,7 +79,7 @@ class _Compiler(CompilerBase):
 
 
 _OPTIONS = {"pipeline_class": _Compiler, "nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_COMPILED = "kernels.", "rules.costs"  # the modules whose functions kernels take in
+_COMPILED = r"kernels\.|rules\.costs"  # the modules whose functions kernels take in
 _CHECKSUM = hashlib.sha256().digest_size
 
 

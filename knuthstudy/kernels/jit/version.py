@@ -11,6 +11,7 @@ _PACKAGE = Path(__file__).parents[2]
 # Python's own tokens and syntax trees differ between its versions, and take several times as long to make.
 _COMMENT_OR_STRING = re.compile(r"""#.*|\"\"\"(?s:.*?)\"\"\"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'""")
 _PROSE = re.compile(r"\((?:[fr]?\$)+\)|(?:[fr]?\$)+")
+_TUNING = re.compile(r"(\w+_(SECONDS|BYTES|BYTES_PER_CODE)[,=])+(?<==)")  # constants of waiting and of the memory check
 _IMPORT = re.compile(r"^ *(?:lazy)?fromknuthstudy\.([\w.]+?)import\(?([\w,]+)", re.MULTILINE)
 
 
@@ -23,7 +24,7 @@ def _without_wording(found: re.Match[str]) -> str:
 
 
 def logic_of(source: str) -> str:
-    """The source's statements, one per line, with their indentation and no other space, comment or prose."""
+    """The source's statements, one per line, with their indentation and no other space, comment, prose or tuning."""
     statements, statement, depth = [], "", 0
     for line in _COMMENT_OR_STRING.sub(_without_wording, source).splitlines():
         words = "".join(line.split())
@@ -35,7 +36,7 @@ def logic_of(source: str) -> str:
         depth += sum(map(words.count, "([{")) - sum(map(words.count, ")]}"))
         if not depth and statement.strip() not in ("", "$"):
             statements.append(statement)
-    return _PROSE.sub("$", "\n".join(statements))
+    return _PROSE.sub("$", "\n".join(line for line in statements if not _TUNING.match(line)))
 
 
 @cache
@@ -44,12 +45,12 @@ def _logic(module: str) -> str:
     return logic_of(path.read_text("utf-8")) if path.is_file() else ""
 
 
-def imported_by(modules: Iterable[str], within: tuple[str, ...]) -> list[str]:
-    """The modules and all that they import, among those with these prefixes. No stray file is ever imported."""
+def imported_by(modules: Iterable[str], within: str) -> list[str]:
+    """The modules and all that they import, among those that match a pattern. No stray file is ever imported."""
     found, waiting = set(), list(modules)
     while waiting:
         module = waiting.pop()
-        if module not in found and module.startswith(within) and _logic(module):
+        if module not in found and re.match(within, module) and _logic(module):
             found.add(module)
             for source, names in _IMPORT.findall(_logic(module)):
                 waiting += [source] if _logic(source) else [f"{source}.{name}" for name in names.split(",")]
@@ -61,18 +62,8 @@ def digest(modules: Iterable[str], *more: object) -> str:
     return hashlib.sha256(repr([*map(_logic, modules), *more]).encode()).hexdigest()[:16]
 
 
+# All that can change a tree or a bound. How kernels are compiled and where tasks run cannot.
 SEARCH_MODULES = imported_by(
-    ["solver.build", "solver.node"],
-    within=(
-        "solver.",
-        "workers.",
-        "kernels.",
-        "rules.game",
-        "rules.costs",
-        "rules.openings",
-        "rules.nodes",
-        "rules.codes",
-        "rules.code_list",
-    ),
+    ["solver.one_step", "solver.exact.search"], r"(solver|rules|kernels(?!\.jit\.(compiling|version)))\."
 )
 SEARCH_VERSION = digest(SEARCH_MODULES)  # results are mixed or reused only within one version

@@ -9,8 +9,18 @@ import msgspec
 from knuthstudy.kernels.exact.bounds import FIRST_CURVE
 from knuthstudy.rules.codes import unpack
 from knuthstudy.rules.game import History, Turn
+from knuthstudy.rules.strategy import Goal
 from knuthstudy.run import Watcher
-from knuthstudy.solver.exact.ledger import CapLedger, Entry, Ledger, Subsearch, Trial, first_probe_of
+from knuthstudy.solver.exact.ledger import (
+    CapLedger,
+    Entry,
+    Ledger,
+    Subsearch,
+    Trial,
+    first_probe_of,
+    total_of,
+    worst_of,
+)
 from knuthstudy.solver.exact.task import Attempt, ExactJob, Finding, Part
 from knuthstudy.workers.checkpoint import Checkpoint
 from knuthstudy.workers.scheduler import Workers
@@ -19,7 +29,7 @@ LEAST_ALLOWANCE, MOST_ALLOWANCE = 2 * 10**6, 7 * 10**8  # a task's work: from so
 TASKS_PER_WORKER = 40  # a task takes this small a part of the work so far, so that all workers end together
 MOST_PROBES = 4096  # in one task
 SAVE_SECONDS, REPORT_SECONDS = 2.0, 0.2
-OVERTIME = 30  # seconds past a time limit in which the first pass may still find a tree
+OVERTIME_SECONDS = 30  # past a time limit in which the first pass may still find a tree
 
 
 class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
@@ -31,7 +41,7 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
         self, job: ExactJob, workers: Workers, time_limit: float | None, checkpoint: Checkpoint | None
     ) -> None:
         self._job, self._workers, self._checkpoint, self._work = job, workers, checkpoint, 0
-        self._time_limit, self._save_at, self._report_at = time_limit or math.inf, time.monotonic() + SAVE_SECONDS, 0.0
+        self._time_limit, self._save_at, self._report_at = time_limit or math.inf, 0.0, 0.0
 
     @property
     @abstractmethod
@@ -63,7 +73,7 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
     @property
     def is_done(self) -> bool:
         """Whether the search has finished, or must stop. Compiling does not count, or it might never end."""
-        limit = self._time_limit + (0 if self.tree or self._has_had_a_pass else OVERTIME)
+        limit = self._time_limit + (0 if self.tree or self._has_had_a_pass else OVERTIME_SECONDS)
         return self.ledger.is_finished or self._workers.seconds > limit
 
     @property
@@ -80,8 +90,8 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
             self._report()
             self._report_at = now + REPORT_SECONDS
         if now >= self._save_at and self._checkpoint:
-            self._checkpoint.replace(msgspec.msgpack.encode(self.ledger))
-            self._save_at = now + SAVE_SECONDS + min(20, 50 * (time.monotonic() - now))
+            self._save(self._checkpoint)
+            self._save_at = now + min(self._workers.seconds, SAVE_SECONDS) + min(20, 50 * (time.monotonic() - now))
 
     def wind_up(self) -> None:
         """Saves all that was found: the output may yet fail, and a stopped search is to go on later."""
@@ -89,10 +99,17 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
         if self._checkpoint and self.ledger.is_finished and not self.tree:
             self._checkpoint.path.unlink(missing_ok=True)
         elif self._checkpoint:
-            self._checkpoint.replace(msgspec.msgpack.encode(self.ledger))
+            self._save(self._checkpoint)
             if not self.ledger.is_finished:
                 self._checkpoint.keep()
                 self._workers.watcher.note("The time is up. Another run, with more time, goes on from here.")
+
+    def _save(self, checkpoint: Checkpoint) -> None:
+        goal, bound = self._job.strategy.kind.goal, self.lower_bound
+        figure = self.tree and (total_of if goal is Goal.TOTAL else worst_of)(self.tree)
+        progress = f"the best {goal} so far is {figure:,}" if figure else "there is no tree yet"
+        proven = f", and the proven bound is {bound:,}" if bound else ""
+        checkpoint.snapshot(msgspec.msgpack.encode(self.ledger), progress + proven)
 
 
 class Assigner[E: Entry](ABC):
@@ -147,7 +164,7 @@ class Assigner[E: Entry](ABC):
 
 def saved_ledger(checkpoint: Checkpoint | None, watcher: Watcher) -> Ledger | CapLedger | None:
     """The ledger that an earlier run left."""
-    if not checkpoint or not (records := list(checkpoint.records())):
+    if not checkpoint or not (records := checkpoint.records()):
         return None
     watcher.note(f"Resuming from {checkpoint.path}.")
     ledger: Ledger | CapLedger = msgspec.msgpack.decode(records[-1], type=Ledger | CapLedger)

@@ -45,11 +45,12 @@ def build_exact(
     if earlier and not origin.finished:
         tree = min(earlier, tree or earlier, key=partial(_figures, strategy))
         is_sound = earlier_origin.search and (earlier_origin.lower_bound or 0) <= _figures(strategy, tree)[0]
-        if is_sound and earlier_origin.finished and tree is earlier:
+        has_higher_bound = (earlier_origin.lower_bound or 0) > (origin.lower_bound or 0)
+        if is_sound and tree is earlier and (earlier_origin.finished or has_higher_bound):
             run.watcher.note(f"{out} holds the result of a search that got further, and stays as it is.")
             origin = earlier_origin
-        elif is_sound and (earlier_origin.lower_bound or 0) > (origin.lower_bound or 0):
-            run.watcher.note(f"{out} holds the bound of a search that got further, and keeps it.")
+        elif is_sound and has_higher_bound:
+            run.watcher.note(f"{out} gets a better tree, and keeps the higher bound of an earlier search.")
             origin = replace(earlier_origin, finished=False)
     if not tree:
         raise _no_tree(job, agenda.ledger.is_finished)

@@ -1,12 +1,15 @@
 """The search's version follows its logic and nothing else."""
 
+import runpy
+import shutil
 from pathlib import Path
 
 import pytest
 
 import knuthstudy
-from knuthstudy.kernels.jit.version import SEARCH_MODULES, logic_of
+from knuthstudy.kernels.jit.version import SEARCH_MODULES, SEARCH_VERSION, imported_by, logic_of
 
+PACKAGE = Path(knuthstudy.__file__).parent
 SOURCE = '''"""A module."""
 
 def check(state, size):
@@ -43,11 +46,45 @@ def test_an_operator_a_field_or_an_indent_is_logic(old, new):
     assert logic_of(SOURCE.replace(old, new)) != logic_of(SOURCE)
 
 
+def version_after(tmp_path, file, old, new):
+    """The search's version in a copy of the package, with one edit."""
+    copy = shutil.copytree(PACKAGE, tmp_path / "knuthstudy", ignore=shutil.ignore_patterns("__pycache__"))
+    source = (copy / file).read_text()
+    assert old in source
+    (copy / file).write_text(source.replace(old, new, 1))
+    return runpy.run_path(copy / "kernels/jit/version.py")["SEARCH_VERSION"]
+
+
+@pytest.mark.parametrize(
+    "file",
+    ["rules/scoring.py", "rules/code_list.py", "rules/costs.py", "kernels/jit/lanes.py", "solver/exact/trials.py"],
+)
+def test_what_can_change_a_tree_or_a_bound_changes_the_version(tmp_path, file):
+    assert version_after(tmp_path, file, "    return ", "    return -") != SEARCH_VERSION
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("workers/dask.py", "PATIENCE = ", "PATIENCE = 1 + "),
+        ("workers/checkpoint.py", "GRACE = ", "GRACE = 1 + "),
+        ("solver/exact/agenda.py", "REPORT_SECONDS = ", "REPORT_SECONDS = 1 + "),
+        ("solver/task.py", "TASK_BYTES_PER_CODE = ", "TASK_BYTES_PER_CODE = 1 + "),
+        ("solver/estimate.py", "    return ", "    return -"),
+        ("kernels/jit/compiling.py", "[:8]", "[:9]"),
+        ("text/turns.py", "    return ", "    return -"),
+    ],
+)
+def test_nothing_else_does(tmp_path, file, old, new):
+    assert version_after(tmp_path, file, old, new) == SEARCH_VERSION
+
+
 def test_the_version_covers_every_file_of_the_search():
-    package = Path(knuthstudy.__file__).parent
-    paths = [path for folder in ("kernels", "solver") for path in (package / folder).rglob("[a-z]*.py")]
-    modules = {".".join(path.relative_to(package).with_suffix("").parts) for path in paths}
-    assert modules - set(SEARCH_MODULES) <= {
-        "solver.estimate",
-        "solver.exact.probe_totals",
-    }  # whose results are never stored
+    paths = [path for folder in ("kernels", "solver/exact") for path in (PACKAGE / folder).rglob("[a-z]*.py")]
+    modules = {".".join(path.relative_to(PACKAGE).with_suffix("").parts) for path in paths}
+    never_stored = {"kernels.ranking", "solver.exact.probe_totals"}
+    assert modules - set(SEARCH_MODULES) <= {"kernels.jit.compiling", "kernels.jit.version", *never_stored}
+
+
+def test_a_lazy_import_counts():
+    assert "solver.exact.search" in imported_by(["solver.build"], "solver")

@@ -112,10 +112,12 @@ def test_a_cap_can_raise_the_total():
 
 def test_each_first_probe_has_its_total_or_a_true_bound():
     rows = knuthstudy.build(strategy="optimal").effort["first_probes"]
-    assert [row["probe"] for row in rows][:1] == ["1123"]
+    assert rows[0] == {"probe": "1123", "total": 5625, "lower_bound": 5625}
     assert sorted(row["probe"] for row in rows) == ["1111", "1112", "1122", "1123", "1234"]
     for row in rows:
-        total, _ = figures(strategy="optimal", first=row["probe"])
+        given = knuthstudy.build(strategy="optimal", first=row["probe"])
+        total = given.total_guesses
+        assert given.effort["first_probes"] == [{"probe": row["probe"], "total": total, "lower_bound": total}]
         assert 5625 + (row is not rows[0]) <= row["lower_bound"] <= total
         assert row["total"] in (None, total)
 
@@ -128,11 +130,21 @@ def test_many_first_probes_share_tasks_and_give_the_same_tree(allowance, monkeyp
     tree = knuthstudy.build(**game)
     rows = tree.effort["first_probes"]
     assert len(rows) > trials.FEW_FIRSTS
+    assert (rows[0]["probe"], rows[0]["total"], rows[0]["lower_bound"]) == (tree.first, *[tree.total_guesses] * 2)
     for row in rows:
         total = knuthstudy.build(**game, first=row["probe"]).total_guesses
         assert tree.total_guesses <= row["lower_bound"] <= total and row["total"] in (None, total)
     monkeypatch.setattr(trials, "FEW_FIRSTS", len(codes))
     assert knuthstudy.build(**game).frame.equals(tree.frame)
+
+
+@pytest.mark.parametrize("limits", [{}, {"time_limit": 1e-9}, {"max_guesses": 2}, {"strategy": "least-worst"}], ids=str)
+def test_a_given_first_probe_may_beat_all_that_pool_only_allows(limits):
+    game = {"secrets": [digit * 6 for digit in "1234"], "free_probes": True, "pool_only": True, "first": "122333"}
+    tree = knuthstudy.build(**game | {"strategy": "optimal"} | limits)
+    tree.verify()
+    assert (tree.total_guesses, tree.max_guesses) == (8, 2)
+    assert tree.origin.lower_bound <= 8
 
 
 def test_a_first_probe_that_cannot_keep_the_cap_has_a_row_too():

@@ -191,6 +191,32 @@ def test_a_stopped_search_leaves_a_proof_or_a_higher_bound_as_it_is(cli, stop_af
     assert OUT.read_bytes() == earlier
 
 
+def test_a_stopped_search_with_a_better_tree_keeps_a_higher_bound(cli, stop_after):
+    labelled_optimal(knuthstudy.build(strategy="simple"), Origin("other", False, 5600))
+    stop_after(40)
+    facts = cli(f"{BUILD} --json").json
+    assert 5625 <= facts["total_guesses"] < 7471
+    assert knuthstudy.load(OUT).origin == Origin("other", False, 5600)
+
+
+def test_a_bound_at_the_output_that_a_tree_undercuts_is_dropped(cli, stop_after):
+    labelled_optimal(knuthstudy.build(strategy="simple"), Origin("other", False, 7000))
+    stop_after(40)
+    assert cli(f"{BUILD} --json").json["lower_bound"] <= 5625
+
+
+@pytest.mark.parametrize("share", [0, 0.5, 0.999])
+def test_a_damaged_checkpoint_is_named_and_the_rest_is_used(cli, stop_after, share):
+    stop_after(40)
+    facts, (path,) = cli(f"{BUILD} --json").json, Path().glob("*.checkpoint")
+    assert f"optimal on 4x6: the best total so far is {facts['total_guesses']:,}" in cli("stats", path).refusal
+    content = bytearray(path.read_bytes())
+    content[int(share * len(content))] ^= 1
+    path.write_bytes(content)
+    resumed = cli(f"{BUILD} --json")
+    assert ("is damaged" in resumed.err, "Resuming" in resumed.err, resumed.json["total_guesses"]) == (True, True, 5625)
+
+
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
 def test_a_killed_search_goes_on_where_it_was(cli, number):
     expected = bytes_of(knuthstudy.build(strategy="optimal"))
