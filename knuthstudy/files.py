@@ -12,12 +12,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+lazy from filelock import BaseFileLock, FileLock, Timeout
+
 from knuthstudy.errors import BadInput
 
 PathLike = str | os.PathLike[str]
 
 ORPHAN_SECONDS = 24 * 3600  # where there are no locks, a draft that is untouched for this long has no writer
 _MOST_LINKS = 40
+_LOCK = ".lock"  # a file apart from the draft: Windows renames no open file, and SMB writes to no locked one
 
 
 def expanded(path: PathLike) -> Path:
@@ -95,37 +98,40 @@ def check_not_input(path: PathLike, *inputs: PathLike | None) -> None:
 @contextmanager
 def locked(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Makes a file, holds a lock on it, and removes it at the end. Where no lock is to be had, goes on without."""
-    with ExitStack() as stack:
-        with suppress(OSError):
-            while True:
-                descriptor = stack.enter_context(_opened(path, os.O_CREAT))
-                if not _lock(descriptor):
-                    on_wait()
-                while not _lock(descriptor):  # a wait in the kernel might not end at Ctrl-C
-                    time.sleep(0.05)
-                with suppress(FileNotFoundError):  # the last holder has removed it
-                    if os.path.samestat(os.fstat(descriptor), path.stat()):
-                        break
+    lock = _lock(path)
+    with suppress(OSError):
         try:
-            yield
-        finally:
-            with suppress(OSError):
-                path.unlink()
+            lock.acquire(blocking=False)
+        except Timeout:
+            on_wait()
+            lock.acquire()
+    try:
+        yield
+    finally:
+        was_removed = _remove(path)  # while it is held, or it might be the next holder's
+        lock.release()
+        if not was_removed:  # a system that deletes no open file will spare the next holder's too
+            _remove(path)
 
 
 @contextmanager
 def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
-    """An empty file beside the target, locked until it is removed at the end, and the target."""
+    """An empty file beside the target, which is removed at the end, and the target."""
     with _reporting(path):
         target = check_place(path)
         target.parent.mkdir(parents=True, exist_ok=True)
         stem = f".{target.name[:48]}.draft-"  # cut, so that any legal name has a legal draft
         for other in target.parent.glob(glob.escape(stem) + "*"):
-            _remove_if_orphan(other)
+            if not other.name.endswith(_LOCK) and _is_orphan(other):
+                _remove(other)
+                _remove(Path(f"{other}{_LOCK}"))
         draft = target.with_name(stem + os.urandom(8).hex())
-        with locked(draft):
-            draft.open("wb").close()
-            yield draft, target
+        with locked(Path(f"{draft}{_LOCK}")):
+            try:
+                draft.touch()
+                yield draft, target
+            finally:
+                _remove(draft)
 
 
 def _fault(typed: str) -> str | None:
@@ -137,7 +143,7 @@ def _fault(typed: str) -> str | None:
         return f"there is no home folder {path.parts[0]}. Choose another path."
     if typed == "-" or _descriptor(path) is not None:
         return "it is a stream, and Parquet needs a file. Give the name of one."
-    if re.search(r"(^|/)\.{0,2}$", typed) or path.is_dir():
+    if os.path.basename(typed) in ("", ".", "..") or path.is_dir():  # noqa: PTH119
         return "it is a folder. Give the name of a file."
     if file := next((folder for folder in path.parents if folder.is_file()), None):
         return f"{file} is a file, not a folder. Choose another path."
@@ -161,46 +167,36 @@ def _descriptor(path: Path) -> int | Path | None:
     return None
 
 
-def _remove_if_orphan(draft: Path) -> None:
-    """Removes a draft whose writer was killed. A lock shows that across containers, which a process id does not."""
-    with suppress(OSError), _opened(draft) as descriptor:
-        try:
-            is_orphan = _lock(descriptor)
-        except OSError:
-            is_orphan = time.time() - draft.stat().st_mtime > ORPHAN_SECONDS
-        if is_orphan:
-            draft.unlink()
-
-
-def _lock(descriptor: int) -> bool:
-    """Takes a file's lock, or gives False if it is held. Raises OSError where there are no locks."""
-    if sys.platform == "win32":
-        raise OSError(errno.ENOSYS, "no flock")
-    import fcntl
-
+def _is_orphan(draft: Path) -> bool:
+    """Whether a draft's writer was killed. A lock shows that across containers, which a process id does not."""
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
+        with _lock(Path(f"{draft}{_LOCK}")).acquire(blocking=False):
+            return True
+    except Timeout:
         return False
-    return True
+    except OSError:
+        return draft.exists() and time.time() - draft.stat().st_mtime > ORPHAN_SECONDS
 
 
-@contextmanager
-def _opened(path: Path, flags: int = 0) -> Iterator[int]:
-    """A descriptor to lock or sync: for writing, as NFS wants, but for reading if it is a folder or not ours."""
-    try:
-        descriptor = os.open(path, os.O_RDWR | flags, 0o666)
-    except PermissionError, IsADirectoryError:
-        descriptor = os.open(path, os.O_RDONLY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
+def _lock(path: Path) -> BaseFileLock:
+    """A lock that any account can take, and that ends with its process, as a soft one would not."""
+    return FileLock(path, mode=0o666, fallback_to_soft=False)
+
+
+def _remove(path: Path) -> bool:
+    """Removes a file if it can, and tells whether it is gone."""
+    with suppress(OSError):
+        path.unlink(missing_ok=True)
+        return True
+    return False
 
 
 def _sync(path: Path) -> None:
-    with _opened(path) as descriptor:
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_WRONLY)  # Windows syncs only for a writer
+    try:
         os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager

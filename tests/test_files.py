@@ -2,14 +2,20 @@
 
 import errno
 import fcntl
+import io
 import os
 import shlex
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
+import filelock
+import polars as pl
+import psutil
 import pytest
 
 import knuthstudy
@@ -131,10 +137,80 @@ def test_the_file_on_standard_input_is_not_replaced(games, shell):
 def test_a_draft_is_judged_by_its_lock_whatever_its_name(cli):
     live, orphan = Path(".out.draft-4194999-00"), Path(".out.draft-1-00")
     orphan.touch()
-    with live.open("w") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+    live.touch()
+    with filelock.FileLock(f"{live}.lock"):
         atomic.check_writable("out")
-    assert names() == [live.name]
+    assert names() == [live.name, f"{live}.lock"]
+
+
+def test_holders_of_a_lock_take_turns(cli):
+    events, is_waiting = [], threading.Event()
+
+    def second():
+        with atomic.locked(Path("lock"), is_waiting.set):
+            events.append("second")
+
+    with atomic.locked(Path("lock")):
+        (thread := threading.Thread(target=second)).start()
+        assert is_waiting.wait(60)
+        events.append("first")
+    thread.join()
+    assert (events, names()) == (["first", "second"], [])
+
+
+@pytest.fixture
+def windows_rules(tmp_path, monkeypatch):
+    """No open file is renamed, replaced or deleted, no folder is opened, and as on SMB no locked file is written."""
+    locks, flock, os_open, io_open = {}, fcntl.flock, os.open, io.open
+
+    def is_open(path):
+        return os.path.realpath(path) in [file.path for file in psutil.Process().open_files()]
+
+    def unless(is_refused, function):
+        def guarded(path, *args, **more):
+            is_here = not isinstance(path, int) and Path(os.fsdecode(path)).absolute().is_relative_to(tmp_path)
+            return (failing(errno.EACCES) if is_here and is_refused(path, *args) else function)(path, *args, **more)
+
+        return guarded
+
+    def lock(descriptor, operation):
+        flock(descriptor, operation)
+        locks[os.path.realpath(f"/proc/self/fd/{descriptor}")] = operation != fcntl.LOCK_UN
+
+    def is_locked(path, *_):
+        return locks.get(os.path.realpath(path)) and is_open(path)
+
+    monkeypatch.setattr(fcntl, "flock", lock)
+    monkeypatch.setattr(io, "open", unless(is_locked, io_open))
+    monkeypatch.setattr("builtins.open", io.open)
+    monkeypatch.setattr(os, "open", unless(lambda path, *_: Path(path).is_dir(), os_open))
+    for name in ("replace", "rename", "unlink"):
+        monkeypatch.setattr(os, name, unless(lambda *paths: any(map(is_open, paths)), getattr(os, name)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_every_writer_keeps_the_rules_of_windows_and_smb(cli, games, windows_rules):
+    Path("config.toml").write_text('[study]\ngames = "2x2"')
+    Path(".out.draft-of-a-killed-writer").touch()
+    for writer in WRITERS:
+        assert cli(writer, "--out", "out").status == 0, writer
+        Path("out").rename(writer.split()[0])
+    assert [cli("study --no-report --out .").status for _ in range(2)] == [0, 0]
+    assert Path("export").read_text() == games and cli("diff build import").status == 0
+    assert [name for name in names() if name.startswith(".")] == []
+
+
+def test_on_windows_polars_is_given_a_large_tree_by_name(tmp_path, monkeypatch):
+    (tree := knuthstudy.build(5, 8)).save(path := tmp_path / "[large]*.parquet")
+
+    def by_name_only(function):
+        return lambda source, **more: function(os.fspath(source), **more)
+
+    for name in ("scan_parquet", "read_parquet_metadata"):
+        monkeypatch.setattr(pl, name, by_name_only(getattr(pl, name)))
+    monkeypatch.setattr("knuthstudy.tree.file.sys", SimpleNamespace(platform="win32"))
+    knuthstudy.load(path).save(path)
+    assert knuthstudy.load(path).frame.equals(tree.frame)
 
 
 @pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
@@ -147,7 +223,7 @@ def test_a_file_system_without_locks_or_modes(cli, games, monkeypatch, number):
     monkeypatch.setattr(os, "chmod", failing(errno.EPERM))
     assert cli("build --out tree.parquet").status == 0
     assert knuthstudy.load("tree.parquet").total_guesses == 5801
-    assert names() == [recent.name, "games.txt", "tree.parquet"]
+    assert names() == [recent.name, f"{recent}.lock", "games.txt", "tree.parquet"]
 
 
 @pytest.mark.parametrize("refused", [os.O_RDWR, os.O_RDONLY])
@@ -184,7 +260,7 @@ def test_the_folder_is_synced_after_the_rename_and_before_the_checkpoint_goes(cl
     monkeypatch.setattr(checkpoint, "GRACE", 0)
     monkeypatch.setattr(os, "fsync", sync)
     assert cli("build --out out").status == 0
-    assert (at_sync, names()) == (["lock", "out", "checkpoint"], ["out"])
+    assert (at_sync, names()) == (["lock", "lock", "out", "checkpoint"], ["out"])
 
 
 def test_an_output_is_refused_before_the_search(cli, monkeypatch):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -128,10 +129,9 @@ class FileTable(Table):
                     )
                 if content.startswith(b"PAR1") and not file.seekable():  # a pipe cannot be opened again
                     self._content = content + file.read()
-            with self._open() as file:
-                self.version, self.rules, self.strategy, self.origin = self._header(pl.read_parquet_metadata(file))
-            with self._open() as file:
-                self.stored = self._checked_columns(pl.scan_parquet(file).collect_schema())
+            with self._source() as source:
+                self.version, self.rules, self.strategy, self.origin = self._header(pl.read_parquet_metadata(source))
+            self.stored = self._checked_columns(self._stored_rows().collect_schema())
 
     def __len__(self) -> int:
         return self._length
@@ -197,16 +197,22 @@ class FileTable(Table):
         return None
 
     def _rows(self) -> pl.LazyFrame:
-        """The stored columns. Polars takes its own descriptor, which goes when the query does."""
-        with self._reading(), self._open() as file:
-            return pl.scan_parquet(file).cast({pl.UInt8: pl.Int64, pl.UInt32: pl.Int64})
+        return self._stored_rows().cast({pl.UInt8: pl.Int64, pl.UInt32: pl.Int64})
+
+    def _stored_rows(self) -> pl.LazyFrame:
+        with self._reading(), self._source() as source:
+            return pl.scan_parquet(source, glob=False)
 
     @contextmanager
-    def _open(self) -> Iterator[BinaryIO]:
-        with self._path.open("rb") if self._content is None else BytesIO(self._content) as file:
-            if self._content is None and _stamp(file) != self._stamp:
+    def _source(self) -> Iterator[BinaryIO | Path]:
+        """What Polars reads. On Unix it takes its own descriptor, which goes when the query does."""
+        if self._content is not None:
+            yield BytesIO(self._content)
+            return
+        with self._path.open("rb") as file:
+            if _stamp(file) != self._stamp:
                 raise BadInput(f"{self._name} has changed since it was loaded. Load it again.")
-            yield file
+            yield self._path if sys.platform == "win32" else file  # there it would read an open file whole
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

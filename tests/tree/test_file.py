@@ -245,10 +245,10 @@ def test_an_interrupted_write_leaves_the_earlier_file(saved):
 def test_the_next_write_removes_the_draft_of_a_killed_one_but_not_of_a_live_one(saved):
     program = f"import os, knuthstudy.files as a\nwith a.replacing({str(saved)!r}): os._exit(0)"
     subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)
-    assert len(list(saved.parent.iterdir())) == 2
+    assert len(list(saved.parent.iterdir())) == 3  # with the draft and its lock
     with replacing(saved) as draft:
         check_writable(saved)
-        assert set(saved.parent.iterdir()) == {saved, draft}
+        assert set(saved.parent.iterdir()) == {saved, draft, Path(f"{draft}.lock")}
 
 
 def test_replacing_keeps_links_and_permissions(saved):
