@@ -3,6 +3,7 @@
 import inspect
 import re
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from pkgutil import resolve_name
 from typing import Annotated, Any, get_args
@@ -47,7 +48,8 @@ def run(arguments: Sequence[str]) -> int:
     words = _marks_shielded(words) if name in TAKE_TURNS else words
     program = f"knuthstudy {name}" if name else "knuthstudy"
     try:
-        with on_command_line():
+        with on_command_line(), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: note(str(message))
             status = _application(name)(words, prog_name=program, standalone_mode=False)
         sys.stdout.flush()
     except typer.TyperException as error:

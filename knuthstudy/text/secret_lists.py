@@ -4,10 +4,12 @@ import codecs
 import os
 import re
 import unicodedata
+import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
+from numbers import Real
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -31,8 +33,8 @@ class Listing:
 
     def __init__(self, source: Source) -> None:
         if isinstance(source, str | os.PathLike):
-            self.name, self._unit, self._lines = os.fspath(source), "line", [*map(_plain, _lines_in(source))]
-            self._drop_titles()
+            self.name, self._unit, self._lines = os.fspath(source), "line", [*map(_plain, saved := _lines_in(source))]
+            self._drop_titles(saved)
         else:
             self.name, self._unit, self._lines = "`secrets`", "entry", [*map(_plain, _entries_in(source))]
         self.codes = [*filter(None, self._lines)]
@@ -67,16 +69,21 @@ class Listing:
         colors = self._letters.encode().translate(bytes.maketrans(symbols.encode(), bytes(range(len(symbols)))))
         return CodeList(pegs, b"".join(sorted(colors[start : start + pegs] for start in range(0, len(colors), pegs))))
 
-    def _drop_titles(self) -> None:
-        """Blanks any titles at the top, and a column's heading, below which every line is data."""
+    def _drop_titles(self, saved: list[str]) -> None:
+        """Blanks and names any titles at the top, and a column's heading, below which every line is data."""
         for index in [*islice((index for index, line in enumerate(self._lines) if line), TITLE_LINES)]:
             line = self._lines[index]
             below = [code for code in self._lines[index + 1 :] if code and " " not in code and code not in _HEADINGS]
-            if _is_ambiguous(line, below):
+            is_numbering = _numbers_columns(saved[index], below)
+            is_heading = line in _HEADINGS or (is_numbering and (line in below or "0" not in "".join(below)))
+            if _is_ambiguous(line, below) or (is_numbering and not is_heading and line != "0"):
                 self._refuse(index + 1, line, "could be a heading or a code. Remove it, or move it down if a code")
-            if line in _HEADINGS or _is_title(line, below):
-                self._lines[index] = ""
-            if line in _HEADINGS or self._lines[index]:
+            if not (is_heading or _is_title(line, below)):
+                return
+            self._lines[index] = ""
+            title = saved[index].strip("\ufeff \t")
+            warnings.warn(f"{self.name}, line {index + 1}: skipped the title {title!r:.60}.", stacklevel=1)
+            if is_heading:
                 return
 
     def _bad_form(self, code: str) -> str:
@@ -134,10 +141,16 @@ def _entries_in(codes: Collection[str]) -> Iterator[str]:
         raise BadInput("`secrets` is a table. Give the one column that has the codes.")
     if isinstance(codes, CodeList):  # its pegs are the colours' numbers, which would pass for symbols
         raise BadInput("`secrets` must be codes as text. For a tree's, give `tree.pool(tree.root)`.")
-    for code in codes:
-        if not isinstance(code, str | tuple | list):
-            raise BadInput(f"`secrets` must be a file, or codes as text in quotes, but it holds {code!r:.60}.")
-        yield code if isinstance(code, str) else " ".join(map(str, code))
+    for code in codes.items() if isinstance(codes, Mapping) else codes:
+        match code:
+            case str():
+                yield code
+            case (_, weight) if isinstance(codes, Mapping) or (isinstance(code[0], str) and isinstance(weight, Real)):
+                raise BadInput("`secrets` takes no weights: every secret counts once. Give a list of just the codes.")
+            case tuple() | list():
+                yield " ".join(map(str, code))
+            case _:
+                raise BadInput(f"`secrets` must be a file, or codes as text in quotes, but it holds {code!r:.60}.")
 
 
 def _plain(line: str) -> str:
@@ -159,10 +172,17 @@ def _is_ambiguous(line: str, below: list[str]) -> bool:
 
 
 def _is_title(line: str, below: list[str]) -> bool:
-    """Whether the line is text above some codes, and does not start with what could be another."""
-    first, *others = line.split()
-    is_phrase = bool(others and below and re.search(r"[^\W\d_]{2}", line))
-    return _heads_numbers(line, below) or (is_phrase and len(first) != _commonest_length(below))
+    """Whether the line is text above some codes, and neither it nor its first word could be another."""
+    words = line.split()
+    is_phrase = bool(words[1:] and below and re.search(r"[^\W\d_]{2}", line))
+    lengths = len(words[0]), len("".join(words))
+    return _heads_numbers(line, below) or (is_phrase and _commonest_length(below) not in lengths)
+
+
+def _numbers_columns(saved: str, below: list[str]) -> bool:
+    """Whether a line as saved is what pandas puts above unnamed columns: `0,1,2,3`, or `0` above whole codes."""
+    cells, pegs = re.split("[,;\t]", saved.strip("\ufeff ").replace('"', "")), _commonest_length(below or [""])
+    return pegs > 1 and cells in (["0"], [*map(str, range(pegs))])
 
 
 def _heads_numbers(line: str, below: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """Lists of secrets as people save them."""
 
 import re
+from collections import Counter
 
 import naive
 import numpy as np
@@ -11,9 +12,10 @@ import pytest
 from knuthstudy import BadInput
 from knuthstudy.rules.game import Rules
 from knuthstudy.settings import make_rules
-from knuthstudy.text import secret_lists as listing
 
-NUMBERS, WORDS = ["0123", "1230", "3300", "2101"], ["ABLE", "CODE", "WORD", "BOLD"]
+pytestmark = pytest.mark.filterwarnings("ignore:.*skipped the title")
+
+NUMBERS, WORDS = ["0132", "1230", "3300", "2101"], ["ABLE", "CODE", "WORD", "BOLD"]
 
 
 @pytest.fixture
@@ -65,6 +67,10 @@ def test_a_list_reads_the_same_however_it_is_saved(read, form, codes, symbols):
         ("Mastermind\nSome codes\n\nsecret\n1234\n4321\n", ["1234", "4321"]),
         ("bold\nword\n", ["BOLD", "WORD"]),
         ("ZZ\n12\n", ["12", "ZZ"]),
+        ("0,1,2,3\n1,1,2,2\n4,3,2,1\n", ["1122", "4321"]),
+        ("0,1,2,3\n1,1,2,2\n0,1,2,3\n", ["0123", "1122"]),
+        ("0\nbold\nword\n", ["BOLD", "WORD"]),
+        ("0123\n1122\n", ["0123", "1122"]),
     ],
 )
 def test_a_first_line_is_dropped_only_if_it_is_no_code(read, content, secrets):
@@ -82,6 +88,9 @@ def test_a_first_line_is_dropped_only_if_it_is_no_code(read, content, secrets):
         ("word\nwork\nfork\n", {}, "line 1: 'WORD' could be a heading or a code"),
         ("word\nbold\ndraw\n", {}, "line 1: 'WORD' could be a heading or a code"),
         ("pegs\n1234\n4321\n", {}, "line 1: 'PEGS' could be a heading or a code"),
+        ("RG BY\nRRGG\nBYBY\n", {}, "line 1: 'RG BY' is not one code"),
+        ("0,1,2,3\n1,0,2,2\n", {}, "line 1: '0123' could be a heading or a code"),
+        (",0,1,2,3\n0,1,1,2,2\n1,4,3,2,1\n", {}, "line 1: '0123' has 4 pegs, not 5"),
         ("1234,checked\n4321\n1111\n", {}, "line 1: '1234 CHECKED' is not one code"),
         ("secret\nice cream\nbold\n", {}, "line 2: 'ICE CREAM' is not one code"),
         ("1,able\n2,bold\n3,code\n", {}, "line 1: '1 ABLE' is not one code"),
@@ -108,13 +117,17 @@ def test_a_bad_list_is_refused_with_its_cause(read, content, keywords, words):
         read(content, **keywords)
 
 
-def test_a_missing_or_long_list_is_refused(read, monkeypatch):
+def test_a_skipped_title_is_named(read):
+    with pytest.warns(UserWarning, match="list.txt, line 2: skipped the title 'My codes'"):
+        read("\nMy codes\n1122\n4321\n")
+
+
+def test_a_missing_or_long_list_is_refused():
     for name in ("nowhere.txt", ".", "a\0"):
         with pytest.raises(BadInput, match="Cannot read the list"):
             make_rules(secrets=name)
-    monkeypatch.setattr(listing, "MAX_LISTED", 3)
-    with pytest.raises(BadInput, match="has 4 codes, and the limit is 3"):
-        read(lines(WORDS))
+    with pytest.raises(BadInput, match="has 4,000,001 codes, and the limit is 4,000,000"):
+        make_rules(secrets=["1"] * 4_000_001)
 
 
 @pytest.mark.parametrize("kind", [list, tuple, set, np.array, pl.Series, lambda codes: [[*code] for code in codes]])
@@ -127,6 +140,14 @@ def test_a_collection_that_loops_over_something_else_is_refused():
         make_rules(secrets=pd.DataFrame({"word": WORDS}))
     with pytest.raises(BadInput, match="must be codes as text"):
         make_rules(secrets=make_rules(secrets=WORDS).secrets)
+
+
+@pytest.mark.parametrize(
+    "secrets", [{"11": 100, "12": 1}, Counter(["11", "11", "12"]), {"1": 3, "2": 1}.items(), [["11", 0.9], ["12", 0.1]]]
+)
+def test_weights_are_refused(secrets):
+    with pytest.raises(BadInput, match="takes no weights"):
+        make_rules(secrets=secrets)
 
 
 def test_codes_follow_the_order_of_the_symbols():
