@@ -66,6 +66,8 @@ def in_words(reply: Reply, rules: Rules) -> str:
 
 
 def _obstacle(reply: Reply, possible: set[Reply], rules: Rules) -> str:
+    if min(reply) < 0:
+        return "no count is below zero"
     if sum(reply) > rules.pegs:
         return f"a code has only {counted(rules.pegs, 'peg')}"
     if reply == (rules.pegs - 1, 1):

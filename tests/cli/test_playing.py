@@ -37,6 +37,7 @@ def test_score(cli, codes, reply):
         ("next 1112=WWWW", "No code gives"),
         ("next --symbols BGKRWY BBGG=- GKRR=--", "ambiguous: write 0,1 for"),
         ("next 1234=2-3", "Give 1234=2,1"),
+        ("next 1122=0,5", "only 4 pegs"),
         ("next --top 0", "--top must be"),
         ("review", "no turn"),
         ("next 1122", "PROBE=REPLY"),
@@ -135,6 +136,12 @@ def test_a_word_game_keeps_its_words(cli, tmp_path):
     out = cli("assist --secrets words.txt", stdin="top\n1,2\ntop 2\nundo\nttt=1,0\n").out
     assert ("Playing TOP instead" in out, "In pool" in out, "5 codes fit" in out.split("Took back")[1]) == (True,) * 3
     assert "not on the list" in cli("play --secrets words.txt", stdin="ttt\n").err
+
+
+def test_a_command_names_a_skipped_title(cli, tmp_path):
+    (tmp_path / "list.txt").write_text("My codes\n1122\n4321\n")
+    status, out, err = cli("score 1122 4321 --secrets list.txt")
+    assert (status, out, err) == (0, "1 1\n", "list.txt, line 1: skipped the title 'My codes'.\n")
 
 
 def test_next_says_whether_it_followed_the_tree(cli, tree_file):
