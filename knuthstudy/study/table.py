@@ -10,8 +10,8 @@ from knuthstudy.errors import BadInput
 from knuthstudy.files import check_not_input, expanded, replacing
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.tree.sql import Tables, flattened
-from knuthstudy.tree.table import POLARS_ERRORS, SCHEMA
+from knuthstudy.tree.sql import Catalog, flattened, nodes_view, read_parquet
+from knuthstudy.tree.table import POLARS_ERRORS
 from knuthstudy.tree.tree import Tree, settings_stats
 
 Row = dict[str, Any]
@@ -100,18 +100,19 @@ def read_csv(path: Path) -> pl.DataFrame:
     return rows.with_columns(pl.col("histogram").str.split(" ").cast(ROW_SCHEMA["histogram"]))
 
 
-def study_tables(folder: Path) -> Tables:
+def study_catalog(folder: Path) -> Catalog:
     """The tables for SQL: `study`, and `nodes`, which has the rows of all its trees and the `file` of each."""
     path = expanded(folder) / TABLE_FILE
     if not path.is_file():
         raise BadInput(f"{folder} is not a study's folder: it has no {TABLE_FILE}. `knuthstudy study` writes one.")
     try:
-        rows = pl.read_parquet(path.read_bytes())
-        names = {str(path.absolute().with_name(name)): name for name in rows["file"].drop_nulls()}
+        trees = (
+            pl.read_parquet(path.read_bytes(), columns=["file", "codes"])
+            .drop_nulls("file")
+            .unique("file", maintain_order=True)
+        )
+        paths = [*map(path.with_name, trees["file"])]
     except (*POLARS_ERRORS, ValueError) as error:
         raise BadInput(f"{path} is damaged, or is not a study's table. Run the study again.") from error
-    check_not_input("-", path, *names)
-    nodes = pl.LazyFrame(schema={**SCHEMA, "file": pl.String})
-    if names:  # one scan by name, since a scan of each open file would hold a descriptor for each
-        nodes = pl.scan_parquet(list(names), glob=False, schema=SCHEMA, include_file_paths="file")
-    return {"study": rows.lazy(), "nodes": nodes.with_columns(pl.col("file").replace(names))}
+    check_not_input("-", path, *paths)
+    return Catalog({"study": f"FROM {read_parquet([path])}", "nodes": nodes_view(paths)}, int(trees["codes"].sum()))

@@ -147,6 +147,16 @@ class FileTable(Table):
     def scan(self) -> pl.LazyFrame:
         return self._rows() if self.stored == COLUMNS else super().scan()
 
+    @contextmanager
+    def as_file(self) -> Iterator[Path]:
+        self._rows()  # which refuses a file that has changed
+        name = self._path.as_posix()  # DuckDB takes only UTF-8, and may read a backslash as a slash
+        if self._content is None and self.stored == COLUMNS and name.isprintable() and "\\" not in name:
+            yield self._path
+        else:
+            with self._reading(), super().as_file() as path:
+                yield path
+
     def collect(self, query: pl.LazyFrame) -> pl.DataFrame:
         with self._reading():
             return super().collect(query)

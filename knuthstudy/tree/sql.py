@@ -1,40 +1,99 @@
-"""Users' SQL, guarded against two habits of Polars: narrow integers wrap around, and numbers pass for text."""
+"""Users' SQL, which DuckDB runs on Parquet files, and its result as Polars frames."""
 
+import glob
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 import polars as pl
+lazy import duckdb
+lazy import nanoarrow
+lazy from duckdb import DuckDBPyConnection, DuckDBPyRelation
+lazy from duckdb.sqltypes import DuckDBPyType
 
 from knuthstudy.errors import BadInput
-from knuthstudy.tree.table import BATCH_ROWS, POLARS_ERRORS, guess_counts
+from knuthstudy.tree.table import SCHEMA
+lazy from knuthstudy.tree.sql_checks import QUOTE_CODES, check_codes, check_statement, mixes_types
 
-Tables = Mapping[str, pl.LazyFrame]  # by the names that a query uses
-
-NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-QUOTED = r"""[eE]'(?:\\.|[^'])*'|(?:'[^']*')+|(?:"[^"]*")+|`[^`]*`|\$\$(?s:.*?)\$\$"""
-TOKEN = re.compile(rf"""{QUOTED}|--.*|/\*(?s:.*?)\*/|->|{NUMBER}(?!\w)|\w+|\S""")
-# After one of these words a sign or a star is no arithmetic.
-BEFORE_OPERAND = r"select|distinct|all|where|having|qualify|on|by|and|or|not|case|when|then|else|between|from"
-OPERAND_END = re.compile(rf"""(?!(?:{BEFORE_OPERAND})$)[\w)\]"`].*|{NUMBER}""", re.IGNORECASE)
-WIDER = "* CAST(1 AS BIGINT)"  # makes an Int64 of a boolean or a narrow integer, and keeps any other number
-NARROW = (pl.Int8, pl.Int16, pl.Int32, pl.UInt8, pl.UInt16, pl.UInt32)
-MARK = "918273645"
-QUOTE_CODES = "Codes are text: put them in quotes, as in secret = '0123'."
-
-
-def tree_tables(rows: pl.LazyFrame) -> Tables:
-    """The tables of one tree."""
-    return {"tree": rows, "guess_counts": guess_counts(rows)}
+# DuckDB's share of the documented bound on memory. What does not fit goes to a temporary folder.
+FIXED_BYTES, THREAD_BYTES, CODE_BYTES = 30_000_000, 40_000_000, 32
+PIECE_ROWS = 2**14  # the text of a wide result takes several times the memory of its frame
+SETTINGS: dict[str, Any] = {
+    "arrow_output_version": "1.4",  # with the next, text in the layout of Polars, which then makes no copy
+    "produce_arrow_string_view": True,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "enable_external_file_cache": False,
+    "python_enable_replacements": False,  # or a name in a query could be one of our variables
+}
+POLL_SECONDS = 0.05  # under Polars' handler, Ctrl-C would not end a wait that has no limit
+KEPT_TYPES = ("boolean", "ubigint", "null", "date", "time", "timestamp", "timestamp with time zone")
+TOO_LARGE = "Cast a term to a wider type, as in 100000::BIGINT * 100000. A result past 64 bits must be a DOUBLE."
 
 
-def batches(tables: Tables, query: str) -> Iterator[pl.DataFrame]:
+class Catalog(NamedTuple):
+    """What a query may name."""
+
+    views: dict[str, str]  # the query behind each name
+    codes: int = 0  # of all its trees, which set how much memory a query may take
+
+
+def tree_catalog(path: Path, codes: int) -> Catalog:
+    """The tables of the tree in a file of the present format."""
+    rows = read_parquet([path])
+    wins = f"SELECT secret, guess_count FROM {rows} WHERE secret IS NOT NULL"
+    return Catalog({"tree": f"FROM {rows}", "guess_counts": wins}, codes)
+
+
+def nodes_view(paths: list[Path]) -> str:
+    """The query for the rows of all these trees, each with the name of its `file`."""
+    if paths:
+        return f"SELECT *, parse_filename(filename) AS file FROM {read_parquet(paths)}"
+    types = {name: "BIGINT" if dtype.is_integer() else "VARCHAR" for name, dtype in SCHEMA.items()}
+    return f"SELECT {', '.join(f'NULL::{kind} AS {name}' for name, kind in types.items())}, '' AS file LIMIT 0"
+
+
+def read_parquet(paths: Iterable[Path]) -> str:
+    """The call that reads just these files: no name is taken for a pattern, and no folder for a partition."""
+    names = (str(duckdb.ConstantExpression(glob.escape(str(path.absolute())))) for path in paths)
+    return f"read_parquet([{', '.join(names)}], hive_partitioning = false)"
+
+
+def needs_catalog(query: str) -> bool:
+    """Whether the query names something that neither it nor DuckDB defines."""
+    with _connection(0) as db, suppress(duckdb.Error):
+        check_statement(db, query)
+        try:
+            db.sql(query)
+        except duckdb.CatalogException:
+            return True
+    return False
+
+
+def batches(catalog: Catalog, query: str) -> Generator[pl.DataFrame]:
     """The query's result in pieces of bounded size. There is at least one, which may be empty."""
-    with explaining_failure(tables):
-        plan = _planned(tables, query)
-        pieces = iter(plan.collect_batches(chunk_size=BATCH_ROWS))
-        yield next(pieces, pl.DataFrame(schema=plan.collect_schema()))
-        yield from pieces
+    # DuckDB is slow to notice a signal, so another thread waits for it, and this one stays free to stop it.
+    with (
+        _connection(catalog.codes) as db,
+        closing(_frames(db, catalog, query)) as frames,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        while True:
+            fetch = pool.submit(next, frames, None)
+            try:
+                while not fetch.done():
+                    wait([fetch], POLL_SECONDS)
+            finally:
+                while not fetch.done():
+                    db.interrupt()
+                    wait([fetch], POLL_SECONDS)
+            if (frame := fetch.result()) is None:
+                return
+            yield frame
 
 
 def flattened(rows: pl.DataFrame) -> pl.DataFrame:
@@ -43,63 +102,94 @@ def flattened(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(pl.col(lists).list.eval(pl.element().cast(pl.String).fill_null("null")).list.join(" "))
 
 
-def _planned(tables: Tables, query: str) -> pl.LazyFrame:
-    context = pl.SQLContext(tables)
-    tokens = [token for token in TOKEN.finditer(query) if not token[0].startswith(("--", "/*"))]
-    plan = context.execute(query)  # as typed first, for its faults and its columns' names
-    names = plan.collect_schema().names()
-    if number := _number_as_text(context, query, tokens):
-        raise BadInput(f"The query uses the number {number} as text, which can drop a leading zero. {QUOTE_CODES}")
-    for signs in (("+", "-", "*"), ()):  # the first fails if the query adds what is no number, such as a date
-        with suppress(*POLARS_ERRORS):
-            wide = context.execute(_widened(query, tokens, signs))
-            plan = wide.rename(dict(zip(wide.collect_schema(), names, strict=True)))
-            break
-    return plan.cast(dict.fromkeys(NARROW, pl.Int64) | {pl.Binary: pl.String})  # Polars panics on bytes as JSON
-
-
-def _widened(query: str, tokens: list[re.Match[str]], signs: tuple[str, ...]) -> str:
-    """The query with `WIDER` applied to what is summed, and to the left side of each of the signs."""
-    words = [token[0].lower() for token in tokens]
-    added: list[tuple[int, str]] = []
-    in_sum: list[bool] = []  # for each open bracket
-    for place, (before, word) in enumerate(zip(["", *words], words, strict=False)):
-        if word in signs and OPERAND_END.fullmatch(before):
-            added.append((tokens[place].start(), f" {WIDER} "))
-        elif word == "(":
-            in_sum.append(before == "sum")
-            if before == "sum":
-                added.append((tokens[place + (words[place + 1] in ("distinct", "all"))].end(), " ("))
-        elif word == ")" and in_sum and in_sum.pop():
-            added.append((tokens[place].start(), f") {WIDER}"))
-    for position, text in reversed(added):
-        query = query[:position] + text + query[position:]
-    return query
-
-
-def _number_as_text(context: pl.SQLContext, query: str, tokens: list[re.Match[str]]) -> str | None:
-    """A number that Polars turns into text: a mark put in its place shows in the plan in quotes."""
-
-    def quoted(query: str) -> set[float]:
-        with suppress(*POLARS_ERRORS), pl.Config(fmt_table_cell_list_len=-1):
-            return {*map(float, re.findall(rf'"-?({NUMBER})"', context.execute(query).explain(optimized=False)))}
-        return set()
-
-    suspects = quoted(query)
-    for token in (token for token in tokens if re.fullmatch(NUMBER, token[0]) and float(token[0]) in suspects):
-        if float(MARK) in quoted(query[: token.start()] + MARK + query[token.end() :]):
-            return token[0]
-    return None
-
-
 @contextmanager
-def explaining_failure(tables: Tables) -> Iterator[None]:
-    """Turns the failure of a user's query into its reason, and the names that a query may use."""
+def _connection(codes: int) -> Iterator[DuckDBPyConnection]:
+    threads = pl.thread_pool_size()
+    memory = f"{FIXED_BYTES + THREAD_BYTES * threads + CODE_BYTES * codes}B"
+    with (
+        TemporaryDirectory() as spill,
+        duckdb.connect(config={"threads": threads, "memory_limit": memory, "temp_directory": spill}) as db,
+    ):
+        for name, value in SETTINGS.items():
+            db.execute(f"SET {name} = {value!r}")
+        yield db
+
+
+def _frames(db: DuckDBPyConnection, catalog: Catalog, query: str) -> Generator[pl.DataFrame]:
+    tables: list[str] = []
     try:
-        yield
-    except (*POLARS_ERRORS, FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        reason = str(error).strip().partition("\n")[0].split("; valid columns")[0].rstrip(".")
-        mixes_types = re.search(r"\bstr(ing)?\b", reason, re.I) and re.search(r"numeric|[iI](nt)?(32|64)|int:", reason)
-        names = " and ".join(f"{name}({', '.join(rows.collect_schema())})" for name, rows in tables.items())
-        advice = QUOTE_CODES if mixes_types else f"The tables are {names}."
-        raise BadInput(f"The query failed: {reason}.\n{advice}") from error
+        tables += _created(db, catalog, query)
+        check_statement(db, query)
+        rows = db.sql(query)
+        check_codes(db, query)
+        rows = _with_plain_types(rows)
+        with nanoarrow.ArrayStream(rows) as stream:
+            frames = (frame for piece in stream for frame in _finite(pl.DataFrame(piece)).iter_slices(PIECE_ROWS))
+            yield next(frames, pl.DataFrame(nanoarrow.Array([], stream.schema)))
+            yield from frames
+    except duckdb.Error as error:
+        raise _explained(error, tables) from error
+
+
+def _created(db: DuckDBPyConnection, catalog: Catalog, query: str) -> Iterator[str]:
+    """Creates each view, and gives its name with its columns."""
+    for name, view in catalog.views.items():
+        try:
+            yield f"{name}({', '.join(db.sql(view).create_view(name).columns)})"
+        except duckdb.Error:
+            if name in query.lower():  # a lost file spoils only the queries that need it
+                raise
+
+
+def _with_plain_types(rows: DuckDBPyRelation) -> DuckDBPyRelation:
+    """The rows with a name of its own for each column, and in the types of `_plain`."""
+    rows = rows.select("*")
+    columns = zip(rows.columns, rows.types, strict=True)
+    return rows.select(
+        *(duckdb.SQLExpression(f"#{n}").cast(_plain(kind)).alias(name) for n, (name, kind) in enumerate(columns, 1))
+    )
+
+
+def _plain(kind: Any) -> DuckDBPyType:
+    """A type that Polars and every format can hold. A sum, for one, has 128 bits, and would arrive as a decimal."""
+    match kind.id:
+        case name if name in KEPT_TYPES:
+            return kind
+        case "list" | "array":
+            return duckdb.list_type(_plain(kind.children[0][1]))
+        case "map":
+            return duckdb.map_type(duckdb.sqltypes.VARCHAR, _plain(kind.children[1][1]))
+        case "struct":
+            return duckdb.struct_type({name: _plain(child) for name, child in kind.children})
+        case name if re.search(r"int$|integer|bignum", name) or (
+            name == "decimal" and not dict(kind.children)["scale"]
+        ):
+            return duckdb.sqltypes.BIGINT
+        case "decimal" | "float" | "double":
+            return duckdb.sqltypes.DOUBLE
+    return duckdb.sqltypes.VARCHAR
+
+
+def _finite(rows: pl.DataFrame) -> pl.DataFrame:
+    """Refuses an infinity, which is how DuckDB's floats overflow."""
+    for column in rows:
+        if column.dtype.is_float() and column.is_infinite().any():
+            raise BadInput(
+                f"The query failed: {column.name} overflows, or divides by zero.\n"
+                "To get null for a divisor of zero, write a / nullif(b, 0)."
+            )
+    return rows
+
+
+def _explained(error: duckdb.Error, tables: list[str]) -> BadInput:
+    """The reason for a failure, and what to do about it."""
+    reason = str(error).partition("\n")[0].split("Error: ", 1)[-1].split(" You might need")[0].rstrip(".!")
+    if isinstance(error, duckdb.OutOfMemoryException):
+        reason, advice = "it needs too much memory", "Ask for less, or run it on the file in DuckDB itself."
+    elif re.search("Overflow|out of range", reason):
+        advice = TOO_LARGE
+    elif mixes_types(reason):
+        advice = QUOTE_CODES
+    else:
+        advice = f"The tables are {' and '.join(tables)}." if tables else ""
+    return BadInput(f"The query failed: {reason}.\n{advice}".strip())

@@ -2,8 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
+lazy from tempfile import TemporaryDirectory
 
 import polars as pl
 from polars.io.plugins import register_io_source
@@ -83,6 +86,14 @@ class Table(ABC):
                     return
 
         return register_io_source(source, schema=SCHEMA)
+
+    @contextmanager
+    def as_file(self) -> Iterator[Path]:
+        """A Parquet file of all rows and columns, which may last only as long as the block."""
+        with TemporaryDirectory() as folder:
+            with (path := Path(folder, "tree.parquet")).open("wb") as file:
+                self.scan().sink_parquet(file, compression="lz4", row_group_size=BATCH_ROWS)
+            yield path
 
     def collect(self, query: pl.LazyFrame) -> pl.DataFrame:
         """The result of a query of `scan()` that can fail only if the rows cannot be read."""

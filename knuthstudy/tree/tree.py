@@ -1,6 +1,6 @@
 """A complete strategy, and the questions that it answers."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +14,6 @@ from knuthstudy.rules.game import History, Reply, Rules
 from knuthstudy.rules.replies import reply_to
 from knuthstudy.rules.strategy import MAX_GUESSES, Goal, Strategy
 from knuthstudy.text.turns import read_code, read_reply, read_secret
-from knuthstudy.tree import sql
 from knuthstudy.tree.file import FileTable, Origin, incomplete, write_table
 from knuthstudy.tree.summary import summary_html
 from knuthstudy.tree.table import (
@@ -32,6 +31,7 @@ from knuthstudy.tree.table import (
 )
 from knuthstudy.wording import counted
 lazy from knuthstudy.rules.nodes import Nodes
+lazy from knuthstudy.tree import sql
 lazy from knuthstudy.tree.records import MemoryTable
 lazy from knuthstudy.tree.verify import verify
 
@@ -162,13 +162,14 @@ class Tree:
         return wins.select("secret", probes=pl.concat_list(probes).list.drop_nulls())
 
     def sql(self, query: str) -> pl.DataFrame:
-        """The result of a Polars SQL query over the tables `tree` and `guess_counts`."""
+        """The result of a DuckDB query over the tables `tree` and `guess_counts`."""
         return pl.concat(self.sql_batches(query))
 
-    def sql_batches(self, query: str) -> Iterator[pl.DataFrame]:
+    def sql_batches(self, query: str) -> Generator[pl.DataFrame]:
         """The same result in pieces of bounded size. There is at least one, which may be empty."""
         check_type("query", query, [str])
-        yield from sql.batches(sql.tree_tables(self.scan()), query)
+        with self._table.as_file() as path:
+            yield from sql.batches(sql.tree_catalog(path, self.rules.secret_count), query)
 
     @cached_property
     def root(self) -> Node:

@@ -1,11 +1,14 @@
 import csv
 import math
 import os
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pandas as pd
 import polars as pl
+import psutil
 import pytest
 
 import knuthstudy
@@ -50,19 +53,40 @@ def test_verify_exits_with_1_on_a_wrong_row_and_2_on_no_tree(cli):
     assert "knuthstudy verify" in cli(f"trace {lost} --tree wrong").refusal
 
 
-@pytest.mark.parametrize("limit", [0, 1, 1378])
-def test_csv_and_json_hold_every_row_across_batches(cli, knuth_tree, monkeypatch, limit):
-    monkeypatch.setattr("knuthstudy.tree.sql.BATCH_ROWS", 100)
-    query, rows = f"SELECT * FROM tree LIMIT {limit}", knuth_tree.frame.head(limit)
+@pytest.mark.parametrize("limit", [0, 1, 70000])
+def test_csv_and_json_hold_every_row_across_batches(cli, knuth_tree, limit):
+    query = f"SELECT node, secret, parent FROM tree, range(60) ORDER BY range, node LIMIT {limit}"
+    rows = pl.concat([knuth_tree.frame["node", "secret", "parent"]] * 60).head(limit)
     assert cli("sql --format json", query).json == rows.to_dicts()
     lines = list(csv.reader(cli("sql --format CSV", query).out.splitlines()))
     assert lines == [rows.columns, *map(list, rows.cast(pl.String).fill_null("").rows())]
 
 
-def test_a_long_table_says_that_it_was_cut(cli, monkeypatch):
-    monkeypatch.setattr("knuthstudy.cli.commands.sql.TABLE_ROWS", 10)
-    _, out, err = cli("sql 'SELECT * FROM tree'")
-    assert len(out.splitlines()) == 11 and "first 10 rows" in err
+def test_a_long_table_says_that_it_was_cut(cli):
+    _, out, err = cli("sql 'SELECT * FROM range(2001)'")
+    assert len(out.splitlines()) == 2001 and "first 2,000 rows" in err
+
+
+def test_a_query_that_names_no_table_needs_no_tree(cli):
+    Path(DEFAULT).unlink()
+    assert cli("sql --format json 'SELECT 1.5 AS tree'") == (0, '[{"tree":1.5}]\n', "")
+    assert "syntax error" in cli("sql 'SELEC 1'").refusal
+    assert "knuthstudy build" in cli("sql 'SELECT * FROM guess_counts'").refusal
+    assert "no file other" in cli("sql 'SELECT 1' --tree other").refusal
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_ends_a_long_query_and_leaves_no_file(command, tmp_path, number, status):
+    (scratch := tmp_path / "scratch").mkdir()
+    endless = [*command, "sql", "SELECT sum(hash(range, node)) FROM range(1_000_000_000_000), tree"]
+    with subprocess.Popen(endless, env=os.environ | {"TMPDIR": str(scratch)}) as process:
+        try:
+            while process.poll() is None and psutil.Process(process.pid).cpu_times().user < 1.5:
+                time.sleep(0.05)
+            process.send_signal(number)
+            assert process.wait(60) == status and not any(scratch.iterdir())
+        finally:
+            process.kill()
 
 
 def test_text_stays_text(cli):
@@ -74,6 +98,7 @@ def test_a_query_that_cannot_run_or_be_printed_is_refused(cli):
     assert '"guesses"' in cli("sql 'SELECT guesses FROM tree'").refusal
     lists_of_lists = "SELECT array_agg(n) FROM (SELECT array_agg(node) AS n FROM tree) t"
     assert "--format json" in cli("sql --format csv", lists_of_lists).refusal
+    assert "UTF-8" in cli("sql", "SELECT 'caf\udce9'").refusal
     assert "csv" in cli("sql --format xml 'SELECT 1'").refusal
 
 
@@ -93,6 +118,7 @@ def test_a_command_imports_only_what_it_needs(command, arguments, unwanted):
     done = subprocess.run([*command, *arguments], env=environment, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
     assert "typer" in imported and not imported & unwanted
+    assert ("duckdb" in imported) == (arguments[0] == "sql")
 
 
 @pytest.mark.parametrize("arguments", [["stats"], ["sql", "--format", "csv", "SELECT * FROM tree"]])

@@ -2,7 +2,6 @@ import json
 import pickle
 from collections import Counter
 
-import duckdb
 import naive
 import numpy as np
 import polars as pl
@@ -147,76 +146,10 @@ def test_every_number_in_every_frame_is_int64(made):
     assert {dtype for frame in frames for dtype in frame.dtypes} == {pl.Int64, pl.String}
 
 
-@pytest.mark.parametrize(
-    "expression",
-    [
-        "min(blacks - whites)",
-        "max(guess_count * 100)",
-        "sum(secret IS NULL) - 100",
-        "SUM (secret IS NULL) - sum(secret IS NOT NULL)",
-        "-sum(secret IS NULL) FILTER (WHERE node > 700)",
-        "sum(DISTINCT pool_size) - count(*) * 2",
-        "count(DISTINCT probe) - 2000 -- a ( and a ' in a comment\n",
-        "min(length(probe) - length('a - (b) * c'))",
-        "sum(CASE WHEN secret IS NULL THEN 2000000000 ELSE -1 END)",
-        "max(CASE WHEN node = 0 THEN 100000 END) * 1e+0 * 100000",
-        "sum((secret IS NULL)::int) * 100000000",
-        "max(pool_size % -5 + 7 * -node)",
-    ],
-)
-def test_sql_never_wraps_a_number(knuth_tree, expression):
-    tree = knuth_tree.frame  # noqa: F841 (DuckDB finds it by its name)
-    query = f"SELECT {expression} AS result FROM tree"
-    expected = duckdb.sql(query.replace("* 100000000", "::bigint * 100000000")).fetchall()
-    assert knuth_tree.sql(query).rows() == expected
-
-
-def test_sql_adds_booleans_and_keeps_names_and_other_arithmetic(knuth_tree):
-    assert knuth_tree.sql("SELECT (node > 0) + (node > 1) - 5 FROM tree LIMIT 1").to_dicts() == [{"node": -5}]
-    assert knuth_tree.sql("SELECT min(probe) + 'x', sum(secret IS NULL) - 100 FROM tree").rows() == [("1111x", -18)]
-
-
-@pytest.mark.parametrize(
-    "condition",
-    [
-        "secret = 0123",
-        "(0123) <> probe",
-        "secret = 123.0",
-        "secret = -123",
-        "secret > 0123",
-        "secret BETWEEN 0123 AND 0124",
-        "secret IN ('1111', '1112', '1113', '1114', 0123, '1115', '1116', '1121', '1122')",
-        "0123 IN (secret, probe)",
-        "secret IS DISTINCT FROM 0123",
-        "secret LIKE 0123",
-        "starts_with(path, 01)",
-        "upper(secret) = 0123",
-        "secret = node",
-        "CASE secret WHEN 0123 THEN true END",
-        "node IN (SELECT node FROM tree WHERE secret = 0123)",
-        "node IN (SELECT a.node FROM tree a JOIN tree b ON a.node = b.parent AND b.secret = 0123)",
-    ],
-)
-def test_sql_refuses_a_number_for_a_code(knuth_tree, condition):
-    with pytest.raises(BadInput, match="Codes are text: put them in quotes"):
-        knuth_tree.sql(f"SELECT * FROM tree WHERE {condition}")
-
-
-def test_sql_lets_a_number_stand_beside_the_same_text(knuth_tree):
-    query = (
-        "SELECT probe, count(*) AS \"1\" FROM tree WHERE probe = '1122' AND node < 1122 AND probe LIKE '1%' GROUP BY 1"
-    )
-    assert knuth_tree.sql(query).rows() == [("1122", 1)]
-
-
-def test_sql_keeps_the_columns_of_an_empty_result(made):
-    assert made().sql("SELECT * FROM guess_counts WHERE guess_count > 5").shape == (0, 2)
-
-
-@pytest.mark.parametrize("query", ["", "SELEC 1", "SELECT x FROM tree", "SELECT * FROM t", "SELECT 1; SELECT 2"])
-def test_a_bad_query_lists_the_tables(knuth_tree, query):
-    with pytest.raises(BadInput, match=r"guess_counts\(secret, guess_count\)"):
-        knuth_tree.sql(query)
+def test_sql_gives_every_row_and_the_columns_of_none(made):
+    tree = made()
+    assert tree.sql("SELECT * FROM tree").equals(tree.frame)
+    assert tree.sql("SELECT * FROM guess_counts WHERE guess_count > 5").schema == tree.guess_counts().schema
 
 
 def test_the_notebook_summary_has_the_figures_and_keeps_text_as_text(knuth_tree, knuth_nodes):

@@ -1,7 +1,8 @@
 """The command that runs SQL on a tree or a study, and the formats of its rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,13 +11,13 @@ from typer import Argument, Option
 lazy import polars as pl
 lazy from tabulate import tabulate
 
-from knuthstudy.cli.options import StrategyOptions, TreeOption
+from knuthstudy.cli.options import Options, StrategyOptions, TreeOption
 from knuthstudy.cli.output import note, on_one_line, print_table
 from knuthstudy.errors import BadInput
-lazy from knuthstudy.study.table import study_tables
-lazy from knuthstudy.tree.sql import batches, explaining_failure, flattened, tree_tables
+lazy from knuthstudy.study.table import study_catalog
+lazy from knuthstudy.tree.sql import Catalog, batches, flattened, needs_catalog
 
-type Batches = Iterator[pl.DataFrame]
+type Batches = Generator[pl.DataFrame]
 Form = Literal["table", "csv", "json", "markdown", "latex"]
 
 TABLE_ROWS = 2000
@@ -33,7 +34,7 @@ def sql(
     ] = None,
     form: Annotated[Form, Option("--format", case_sensitive=False, help="How to print the rows.")] = "table",
 ) -> None:
-    """Run a Polars SQL query on a saved tree or a study.
+    """Run a query in DuckDB's SQL on a saved tree or a study.
 
     The table `tree` has the columns `node`, `parent`, `blacks`, `whites`, `guess_count`, `probe`, `secret`,
     `pool_size`, `largest_part`, `path`, `subtree_total` and `subtree_worst`. The table `guess_counts` has `secret`
@@ -42,21 +43,30 @@ def sql(
     With `--study` the tables are `study`, with one row per case, and `nodes`, with the rows of all its trees. Join
     them on `file`.
     """
-    if study is None:
-        tree = options.tree(file)
-        tables, source = tree_tables(tree.scan()), tree.path
-    elif file or options.typed:
+    if study and (file or options.typed):
         raise BadInput("--study reads all the trees of a study. Choose among them in the query, not with options.")
-    else:
-        tables, source = study_tables(study), study
-    printer = {"csv": _print_csv, "json": _print_json}.get(form, partial(_print_first_rows, form))
-    with explaining_failure(tables):  # some types of column cannot be written in some formats
-        printer(batches(tables, query))
-    note(f"Read {source}.")
+    rows, source = (batches(study_catalog(study), query), study) if study else _from_tree(query, options, file)
+    with closing(rows):  # which removes the temporary files
+        {"csv": _print_csv, "json": _print_json}.get(form, partial(_print_first_rows, form))(rows)
+    if source:
+        note(f"Read {source}.")
+
+
+def _from_tree(query: str, options: Options, file: Path | None) -> tuple[Batches, Path | None]:
+    """The result, and the tree's file. A query that names no table can do without the default tree."""
+    try:
+        tree = options.tree(file)
+    except BadInput:
+        if file or options.typed or needs_catalog(query):
+            raise
+        return batches(Catalog({}), query), None
+    return tree.sql_batches(query), tree.path
 
 
 def _print_first_rows(form: Form, batches: Batches) -> None:
     result = next(batches)
+    while len(result) <= TABLE_ROWS and (more := next(batches, None)) is not None:
+        result = result.vstack(more)
     shown, null = flattened(result.head(TABLE_ROWS)), "null" if form == "table" else ""
     rows = [[null if value is None else str(value) for value in row] for row in shown.rows()]
     align = "".join(">" if dtype.is_numeric() else "<" for dtype in shown.dtypes)
