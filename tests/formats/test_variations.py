@@ -100,6 +100,23 @@ def mapped(code, colors, positions):
     return "".join(colors[code[place - 1]] for place in positions)
 
 
+def moved(symmetry):
+    """The colours and the positions that a map changes."""
+    colors, positions = symmetry
+    return {old for old in colors if colors[old] != old}, {old for new, old in enumerate(positions, 1) if old != new}
+
+
+def documented(symmetries):
+    """Those of a list's that stay within its largest sets of swappable colours and positions, if no other set ties."""
+    largest = []
+    for kind in (0, 1):
+        swaps = [sets[kind] for sets in map(moved, symmetries) if len(sets[kind]) == 2 and not sets[1 - kind]]
+        classes = {frozenset().union(*(other for other in swaps if other & swap)) for swap in swaps}
+        best = [members for members in classes if len(members) == max(map(len, classes))]
+        largest.append(best[0] if len(best) == 1 else set())
+    return [found for found in symmetries if all(map(set.issubset, moved(found), largest, strict=True))]
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_diff_finds_a_symmetry_of_the_rules_and_claims_no_other(seed):
     (game, games), rng = drawn(seed), random.Random(seed)
@@ -109,13 +126,17 @@ def test_diff_finds_a_symmetry_of_the_rules_and_claims_no_other(seed):
         for names in permutations(symbols)
         for positions in permutations(range(1, game["pegs"] + 1))
     ]
-    symmetry = rng.choice([found for found in maps if {mapped(code, *found) for code in secrets} == secrets])
-    other = [[mapped(probe, *symmetry) for probe in probes] for probes in games]
-    difference = diff(tree_of(games, game), tree_of(other, game))
-    assert difference.same == (sorted(games) == sorted(other))
-    assert difference.equivalent or game["secrets"]  # of a list's symmetries, the rules know only the swaps
-    if found := difference.renaming:
-        back = [[mapped(probe, found.colors, found.positions) for probe in probes] for probes in other]
+    symmetries = [found for found in maps if {mapped(code, *found) for code in secrets} == secrets]
+    promised = documented(symmetries) if game["secrets"] else symmetries
+    for symmetry in (rng.choice(symmetries), promised[-1]):
+        other = [[mapped(probe, *symmetry) for probe in probes] for probes in games]
+        difference = diff(tree_of(games, game), tree_of(other, game))
+        assert difference.same == (sorted(games) == sorted(other))
+        assert difference.equivalent >= (symmetry in promised)
+        found = difference.renaming
+        back = (
+            [[mapped(probe, found.colors, found.positions) for probe in probes] for probes in other] if found else other
+        )
         assert {probes[-1] for probes in back} == secrets
         assert difference.equivalent == (sorted(back) == sorted(games))
 
