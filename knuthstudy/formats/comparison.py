@@ -13,6 +13,9 @@ from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.tree.table import Node, in_plain_symbols
 from knuthstudy.tree.tree import Tree
 
+# The forks, the renaming, whether the trees are equivalent, and how the second tree's probes are shown.
+type Match = tuple[pl.DataFrame, Renaming | None, bool, pl.Expr]
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -41,6 +44,7 @@ class Difference:
 
     Where `renaming` makes unequal first probes equal, the forks are those left under it, with the second tree's probes
     renamed. Beside equal first probes it is given only if it makes the trees `equivalent`, and is not applied.
+    One that changes nothing says that the symbols are in another order, and were matched by name.
     """
 
     fork_count: int
@@ -63,17 +67,9 @@ def diff(a: Tree, b: Tree, limit: int = 10) -> Difference:
     check_count("limit", limit, 0, 2**32)
     for tree in (a, b):
         check_sound(tree, "path")  # the slowest column to check
-    _check_one_game(a.rules, b.rules)
-    probe = probe_b = pl.col("probe")
+    probe = pl.col("probe")
     links = _links(a, in_plain_symbols(probe, a.rules))
-    forks = _forks(links, _links(b, in_plain_symbols(probe, b.rules)))
-    renaming, equivalent, is_at_root = None, forks.is_empty(), 0 in forks["node"].head(1)
-    if (is_at_root or (len(forks) and a.histogram == b.histogram)) and (found := best_renaming(a, b)):
-        left = _forks(links, _links(b, in_plain_symbols(found.applied(probe), a.rules)))
-        if (equivalent := left.is_empty()) or is_at_root:
-            renaming = found
-        if is_at_root:
-            forks, probe_b = left, found.applied(probe)
+    forks, renaming, equivalent, probe_b = _match(links, a, b)
     if a.max_guesses != b.max_guesses:
         worst = pl.max_horizontal("subtree_worst", "subtree_worst_b") == max(a.max_guesses, b.max_guesses)
         forks = forks.sort(~worst, maintain_order=True)
@@ -86,15 +82,42 @@ def diff(a: Tree, b: Tree, limit: int = 10) -> Difference:
     return Difference(len(forks), first, b.total_guesses - a.total_guesses, renaming, equivalent)
 
 
-def _check_one_game(a: Rules, b: Rules) -> None:
-    """Refuses rules that differ in more than the names of their symbols."""
-    games = {
-        (rules.pegs, rules.colors, rules.repeats, rules.barred_first, rules.secrets, rules.free_probes, rules.replies)
-        for rules in (a, b)
-    }
-    if len(games) > 1:
-        other = f"{b}" if str(a) != str(b) else "other secrets, or the same in another order of symbols"
-        raise BadInput(f"One tree is for {a} and the other for {other}. Give two trees of one game.")
+def _match(links: pl.DataFrame, a: Tree, b: Tree) -> Match:
+    """Matches colours by their order, unless their names or a renaming do better."""
+    probe, symbols = pl.col("probe"), b.rules.symbols
+
+    def forks_with(probes: pl.Expr, rules: Rules) -> pl.DataFrame:
+        return _forks(links, _links(b, in_plain_symbols(probes, rules)))
+
+    forks = forks_with(probe, b.rules) if _numbered_game(a.rules) == _numbered_game(b.rules) else None
+    if forks is not None and forks.is_empty():
+        return forks, None, True, probe
+    if symbols != a.rules.symbols and _named_game(a.rules) == _named_game(b.rules):
+        unchanged = Renaming({symbol: symbol for symbol in symbols}, tuple(range(1, b.rules.pegs + 1)))
+        if (left := forks_with(probe, a.rules)).is_empty() or forks is None:
+            return left, unchanged, left.is_empty(), probe
+    if forks is None:
+        other = f"{b.rules}" if str(a.rules) != str(b.rules) else "other secrets"
+        raise BadInput(f"One tree is for {a.rules} and the other for {other}. Give two trees of one game.")
+    is_at_root = forks["node"][0] == 0
+    if (is_at_root or a.histogram == b.histogram) and (found := best_renaming(a, b)):
+        left = forks_with(found.applied(probe), a.rules)
+        if is_at_root:
+            return left, found, left.is_empty(), found.applied(probe)
+        if left.is_empty():
+            return forks, found, True, probe
+    return forks, None, False, probe
+
+
+def _numbered_game(rules: Rules) -> tuple[object, ...]:
+    """The rules without the names of their symbols."""
+    return rules.pegs, rules.colors, rules.repeats, rules.barred_first, rules.secrets, rules.free_probes, rules.replies
+
+
+def _named_game(rules: Rules) -> tuple[object, ...]:
+    """The rules without the order of their symbols."""
+    listed = rules.secrets and {*rules.first_secrets(None)}
+    return rules.pegs, {*rules.symbols}, rules.repeats, rules.leading_zero, listed, rules.free_probes, rules.replies
 
 
 def _links(tree: Tree, probe: pl.Expr) -> pl.DataFrame:

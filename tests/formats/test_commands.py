@@ -107,3 +107,24 @@ def test_diff_names_a_renaming_and_still_exits_with_1(cli, saved):
         assert "only by a renaming of colours and an order of positions" in shown.out
         assert "B's colours 1 2 3 4 are A's 4 3 2 1.\n  B's positions 3 2 1 are A's 1 2 3." in shown.out
         assert f"Under this map, they {f'differ at {count} states' if count else 'are the same strategy'}" in shown.out
+
+
+@pytest.mark.parametrize("symbols", ["3210", "0132"])
+@pytest.mark.parametrize("game", ["--pegs 3", "--pegs 3 --no-leading-zero", "--secrets list.txt"])
+def test_diff_says_when_only_the_symbols_are_in_another_order(cli, game, symbols):
+    Path("list.txt").write_text("001\n002\n013\n122\n303\n")
+    cli(f"build {game} --symbols 0123 --out a")
+    cli(f"import - --format games {game} --symbols {symbols} --out b", stdin=cli("export a --format games").out)
+    status, out, _ = cli("diff a b")
+    assert status == 1
+    assert out.endswith(
+        f"\n\nA and B play the same games. Only their symbols are in another order: 0123 and {symbols}.\n"
+    )
+
+
+def test_diff_matches_symbols_by_name_where_their_order_would_make_another_game(cli):
+    for name, symbols, probe in [("a", "012", "10"), ("b", "120", "11")]:
+        cli(
+            f"import - --format knuth --pegs 2 --no-leading-zero --symbols {symbols} --out {name}", stdin=f"6 ({probe})"
+        )
+    assert "012 and 120, and are matched by name.\nThe trees differ at 1 state." in cli("diff a b").out

@@ -99,13 +99,23 @@ def _print_difference(difference: comparison.Difference, trees: dict[str, Tree])
     if difference.same:
         print("A and B are the same strategy.")
         return
-    subject = "The trees"
-    if difference.renaming:
-        _print_renaming(difference.renaming, difference.equivalent, trees["A"].rules)
+    subject, renaming, (ours, theirs) = (
+        "The trees",
+        difference.renaming,
+        (tree.rules.symbols for tree in trees.values()),
+    )
+    if renaming and (changes := _changes(renaming, ours)):
+        print(f"The {'trees' if difference.equivalent else 'first probes'} differ only by {' and '.join(changes)}:")
+        print(*(f"  {line}" for line in changes.values()), sep="\n")
         if not difference.fork_count:
             print("Under this map, they are the same strategy.")
             return
         subject = "Without this map, they" if difference.equivalent else "Under this map, they"
+    elif renaming:
+        if difference.equivalent:
+            print(f"A and B play the same games. Only their symbols are in another order: {ours} and {theirs}.")
+            return
+        print(f"The symbols are in another order, {ours} and {theirs}, and are matched by name.")
     change = difference.total_change
     verdict = (
         f"{counted(abs(change), 'guess')} {'more' if change > 0 else 'fewer'} than" if change else "as many guesses as"
@@ -116,17 +126,17 @@ def _print_difference(difference: comparison.Difference, trees: dict[str, Tree])
         _print_forks(difference, trees["A"].rules)
 
 
-def _print_renaming(renaming: Renaming, is_whole: bool, rules: Rules) -> None:
+def _changes(renaming: Renaming, symbols: str) -> dict[str, str]:
+    """The name of each thing that the map changes, and a sentence that spells it out."""
     old, new, places = " ".join(renaming.colors), " ".join(renaming.colors.values()), renaming.positions
     changes = {}
-    if new != " ".join(rules.symbols):
+    if new not in (old, " ".join(symbols)):
         changes["a renaming of colours"] = f"B's colours {old} are A's {new}."
     if [*places] != (own := sorted(places)):
         changes["an order of positions"] = (
             f"B's positions {' '.join(map(str, places))} are A's {' '.join(map(str, own))}."
         )
-    print(f"The {'trees' if is_whole else 'first probes'} differ only by {' and '.join(changes)}:")
-    print(*(f"  {line}" for line in changes.values()), sep="\n")
+    return changes
 
 
 def _print_forks(difference: comparison.Difference, rules: Rules) -> None:
