@@ -16,7 +16,6 @@ from knuthstudy.rules.replies import in_digits
 from knuthstudy.wording import counted
 lazy from knuthstudy.formats import comparison
 lazy from knuthstudy.formats.readers import read_tree_file
-lazy from knuthstudy.formats.renaming import Renaming
 lazy from knuthstudy.formats.writers import export_file
 lazy from knuthstudy.tree.tree import Tree, load
 
@@ -126,7 +125,7 @@ def _print_difference(difference: comparison.Difference, trees: dict[str, Tree])
         _print_forks(difference, trees["A"].rules)
 
 
-def _changes(renaming: Renaming, symbols: str) -> dict[str, str]:
+def _changes(renaming: comparison.Renaming, symbols: str) -> dict[str, str]:
     """The name of each thing that the map changes, and a sentence that spells it out."""
     old, new, places = " ".join(renaming.colors), " ".join(renaming.colors.values()), renaming.positions
     changes = {}
