@@ -1,16 +1,78 @@
-"""What each line of a list of games can be checked for alone: its secret, its replies and its count."""
+"""The faults of a line in a list of games: its secret, its count, and its replies, with the scorer behind them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.formats.dictation import TOO_DEEP, IntArray, LineError, check_probe
 from knuthstudy.formats.games_syntax import ABSENT, MISSING_GUESS, Lines
-from knuthstudy.formats.scorers import SAMPLE, mistakes
 from knuthstudy.rules.game import Code, Reply, Rules
-from knuthstudy.rules.replies import in_digits
+from knuthstudy.rules.replies import in_digits, reply_to
 from knuthstudy.rules.scoring import Colors, replies_to
 from knuthstudy.rules.strategy import MAX_GUESSES
 from knuthstudy.wording import counted
+
+SAMPLE = 500  # the games or replies that a mistake must explain
+
+
+class Scored(NamedTuple):
+    """What a scorer works from: both codes, their pegs that are not black, and the right reply."""
+
+    secret: Code
+    probe: Code
+    secret_rest: Code
+    probe_rest: Code
+    blacks: int
+    whites: int
+
+    @classmethod
+    def of(cls, secret: Code, probe: Code, rules: Rules) -> Scored:
+        missed = [place for place in range(rules.pegs) if secret[place] != probe[place]]
+        secret_rest, probe_rest = (tuple(code[place] for place in missed) for code in (secret, probe))
+        return cls(secret, probe, secret_rest, probe_rest, *reply_to(secret, probe, rules))
+
+
+# The usual mistakes, by the words that follow "a scorer that". Most only miscount the whites.
+WRONG_ORDERS: dict[str, Callable[[Scored], tuple[int, int]]] = {
+    "gives the whites first, then the blacks": lambda t: (t.whites, t.blacks),
+    "gives all hits first, then the blacks": lambda t: (t.blacks + t.whites, t.blacks),
+}
+WRONG_WHITES: dict[str, Callable[[Scored], int]] = {
+    "counts each black as a white too": lambda t: t.blacks + t.whites,
+    "gives a white whenever the probe's colour is anywhere in the secret": lambda t: _among(t.probe_rest, t.secret),
+    "gives a white whenever the secret's colour is anywhere in the probe": lambda t: _among(t.secret_rest, t.probe),
+    "lets one peg of the secret give several whites": lambda t: _among(t.probe_rest, t.secret_rest),
+    "lets one peg of the probe get several whites": lambda t: _among(t.secret_rest, t.probe_rest),
+    "gives at most one white for each colour": lambda t: len({*t.secret_rest} & {*t.probe_rest}),
+    "counts the shared colours, not the shared pegs": lambda t: max(len({*t.secret} & {*t.probe}) - t.blacks, 0),
+    "subtracts the blacks from the shared colours, not from the shared pegs": lambda t: (
+        len({*t.secret} & {*t.probe}) - t.blacks
+    ),
+    "gives a white for every two equal pegs in different places": lambda t: (
+        sum(map(t.secret.count, t.probe)) - t.blacks
+    ),
+}
+
+
+def wrong_replies(turns: list[tuple[Code, Code]], rules: Rules) -> dict[str, list[tuple[int, int]]]:
+    """What a scorer with each usual mistake gives for these secrets and probes. With blacks only, none can be made."""
+    if rules.blacks_only:
+        return {}
+    scored = [Scored.of(secret, probe, rules) for secret, probe in turns]
+    return {words: [*map(reply, scored)] for words, reply in WRONG_ORDERS.items()} | {
+        words: [(turn.blacks, whites(turn)) for turn in scored] for words, whites in WRONG_WHITES.items()
+    }
+
+
+def _among(pegs: Code, others: Code) -> int:
+    return sum(color in others for color in pegs)
+
+
+def sampled(places: IntArray) -> IntArray:
+    """At most `SAMPLE` of them, evenly spread."""
+    return places[:: len(places) // SAMPLE + 1]
 
 
 def code_numbers(codes: Colors, rules: Rules) -> IntArray:
@@ -69,11 +131,11 @@ class CheckedGames:
     def _check_replies(self) -> None:
         """Refuses a reply that is not the secret's."""
         lines, secrets = self._lines, self._secrets.repeat(self._lines.lengths)
-        given = self._is_probe & (lines.replies[0] != ABSENT)
+        given = np.flatnonzero(self._is_probe & (lines.replies[0] != ABSENT))
         right = replies_to(lines.codes.take(secrets, axis=1), lines.codes, self._rules)
-        wrong = given & ((lines.replies[0] != right[0]) | (lines.replies[1] != right[1]))
-        for place in _first(wrong):
-            if not (mistake := self._mistake(np.append(_sample(wrong), _sample(given)), secrets)):
+        wrong = given[((lines.replies[0] != right[0]) | (lines.replies[1] != right[1]))[given]]
+        for place in wrong[:1]:
+            if not (mistake := self._mistake(np.append(sampled(wrong), sampled(given)), secrets)):
                 self._check_last_reply(self._ends.searchsorted(place))
             theirs, ours = self._reply(place), Reply(right[0][place], right[1][place])
             kind = "white" if theirs.blacks == ours.blacks else "black"
@@ -88,11 +150,9 @@ class CheckedGames:
 
     def _mistake(self, places: IntArray, secrets: IntArray) -> str | None:
         """The first of the usual mistakes that gives all these replies."""
-        turns = [(self._code(secrets[place]), self._code(place), self._reply(place)) for place in places]
-        for mistake in mistakes(self._rules):
-            if all(mistake.reply(secret, probe, self._rules) == theirs for secret, probe, theirs in turns):
-                return mistake.words
-        return None
+        turns = [(self._code(secrets[place]), self._code(place)) for place in places]
+        theirs = [self._reply(place) for place in places]
+        return next((words for words, replies in wrong_replies(turns, self._rules).items() if replies == theirs), None)
 
     def _check_last_reply(self, game: np.integer) -> None:
         """Refuses a game whose replies are for another secret than the one taken."""
@@ -149,8 +209,3 @@ class CheckedGames:
 def _first(flags: NDArray[np.bool_]) -> IntArray:
     """The place of the first that is set, if any is."""
     return np.flatnonzero(flags)[:1]
-
-
-def _sample(flags: NDArray[np.bool_]) -> IntArray:
-    places = np.flatnonzero(flags)
-    return places[:: len(places) // SAMPLE + 1]

@@ -1,13 +1,13 @@
 """Reading a list of games: one line a secret, with its probes in order."""
 
 from collections.abc import Iterable, Iterator
+from itertools import batched
 
 import numpy as np
 
 from knuthstudy.formats.dictation import IntArray, LineError, Pools
-from knuthstudy.formats.games_checks import CheckedGames, code_numbers, start_with_secrets
+from knuthstudy.formats.games_checks import CheckedGames, code_numbers, sampled, start_with_secrets, wrong_replies
 from knuthstudy.formats.games_syntax import MISSING_GUESS, has_row_numbers, parsed
-from knuthstudy.formats.scorers import SAMPLE, mistakes
 from knuthstudy.rules.game import Code, Rules
 from knuthstudy.rules.replies import in_digits, reply_to
 from knuthstudy.rules.scoring import Colors, all_secrets
@@ -108,13 +108,13 @@ class Games:
         if not before or self._has_replies:
             known = "The replies are right, so the" if before else "The"
             return f"{known} solver may pick at random, or keep something from an earlier game."
-        sample = pool[:: len(pool) // SAMPLE + 1]
-        games = [*zip(map(self._secret, sample), self._played(sample, len(before)).tolist(), strict=True)]
-        fitting = []
-        for mistake in mistakes(self._rules):
-            states = [tuple(mistake.reply(secret, probe, self._rules) for probe in before) for secret, _ in games]
-            if 1 < len({*states}) == len({*zip(states, (probe for _, probe in games), strict=True)}) < len(games) / 4:
-                fitting.append(f"one that {mistake.words}")
+        sample, fitting = sampled(pool), []
+        turns = [(self._secret(game), probe) for game in sample for probe in before]
+        probes = self._played(sample, len(before)).tolist()
+        for words, replies in wrong_replies(turns, self._rules).items():
+            states = [*batched(replies, len(before), strict=True)]
+            if 1 < len({*states}) == len({*zip(states, probes, strict=True)}) < len(sample) / 4:
+                fitting.append(f"one that {words}")
         detail = f": these games fit {', or '.join(fitting)}" if fitting else ", or else a random choice"
         return (
             f"A wrong scorer is the likely cause of two probes for one state{detail}. "
