@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.formats.dictation import TOO_DEEP, IntArray, LineError, check_probe
 from knuthstudy.formats.games_syntax import ABSENT, MISSING_GUESS, Lines
+from knuthstudy.formats.strategy_text import TOO_DEEP, IntArray, LineError, check_probe
 from knuthstudy.rules.game import Code, Reply, Rules
 from knuthstudy.rules.replies import in_digits, reply_to
 from knuthstudy.rules.scoring import Colors, replies_to

@@ -5,16 +5,16 @@ from itertools import batched
 
 import numpy as np
 
-from knuthstudy.formats.dictation import IntArray, LineError, Pools
 from knuthstudy.formats.games_checks import CheckedGames, code_numbers, sampled, start_with_secrets, wrong_replies
 from knuthstudy.formats.games_syntax import MISSING_GUESS, has_row_numbers, parsed
+from knuthstudy.formats.strategy_text import IntArray, LineError, Pools
 from knuthstudy.rules.game import Code, Rules
 from knuthstudy.rules.replies import in_digits, reply_to
 from knuthstudy.rules.scoring import Colors, all_secrets
 
 
-class Games:
-    """The `Dictation` of a list of games. Its probes are kept as `code_numbers`, and its replies only checked."""
+class GamesText:
+    """The `StrategyText` of a list of games. Its probes are kept as `code_numbers`, and its replies only checked."""
 
     def __init__(self, text: Iterable[str], rules: Rules) -> None:
         self._rules, self._has_replies, self._secret_first = rules, False, False
@@ -41,7 +41,7 @@ class Games:
             raise self._disagreement(pools.members[ends[pool] - pools.sizes[pool] : ends[pool]], pools.guesses)
         return self._colors(chosen)
 
-    def bookmarks(self, pools: Pools, parts: IntArray) -> IntArray:
+    def children(self, pools: Pools, parts: IntArray) -> IntArray:
         return np.broadcast_to(0, parts.shape)  # none is needed: each member has its own line
 
     def _blocks(self, text: Iterable[str]) -> Iterator[tuple[IntArray, IntArray, IntArray]]:

@@ -16,7 +16,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from knuthstudy.errors import BadInput
-from knuthstudy.formats.dictation import IntArray, LineError, check_probe, probe_colors
+from knuthstudy.formats.strategy_text import IntArray, LineError, check_probe, probe_colors
 from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.rules.scoring import Colors
 from knuthstudy.text.turns import code_named, read_reply

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from knuthstudy.errors import BadInput
-from knuthstudy.formats.dictation import TOO_DEEP, IntArray, LineError, Pools, TextError, probe_colors
+from knuthstudy.formats.strategy_text import TOO_DEEP, IntArray, LineError, Pools, TextError, probe_colors
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.scoring import Colors, all_secrets
@@ -49,8 +49,8 @@ def rules_in(text: str) -> Rules:
         return rules_from(msgspec.to_builtins(msgspec.json.decode(text, type=Heading).rules))
 
 
-class Nested:
-    """The `Dictation` of a JSON text. A bookmark is a node's place among those reached so far."""
+class JsonText:
+    """The `StrategyText` of a JSON text. An id is a node's place among those reached so far."""
 
     def __init__(self, text: Iterable[str], rules: Rules) -> None:
         with _decoding(whole := "".join(text)):
@@ -62,16 +62,16 @@ class Nested:
         """Refuses a probe that the rules do not allow."""
         if pools.guesses == MAX_GUESSES:
             raise TextError(f"in `tree`: {TOO_DEEP}")
-        texts = [self._nodes[place].probe for place in pools.bookmarks.tolist()]
+        texts = [self._nodes[place].probe for place in pools.node_ids.tolist()]
         if {*map(len, texts)} == {self._rules.pegs} and (letters := "".join(texts)).isalnum():
             probes, are_sound = probe_colors(letters, self._rules)
             if are_sound.all():
                 return probes
-        return np.array([self._read_probe(place) for place in pools.bookmarks], np.uint8).T
+        return np.array([self._read_probe(place) for place in pools.node_ids], np.uint8).T
 
-    def bookmarks(self, pools: Pools, parts: IntArray) -> IntArray:
+    def children(self, pools: Pools, parts: IntArray) -> IntArray:
         """Refuses a figure that is not the pool's, and a `next` that has other replies than the pool gives."""
-        nodes, rules = [self._nodes[place] for place in pools.bookmarks.tolist()], self._rules
+        nodes, rules = [self._nodes[place] for place in pools.node_ids.tolist()], self._rules
         figures = {"in_pool": parts[:, -1] > 0, "pool_size": pools.sizes, "largest_part": parts.max(axis=1)}
         for name, column in figures.items():
             for node, right in zip(nodes, column.tolist(), strict=True):

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from knuthstudy.formats.dictation import TOO_DEEP, IntArray, LineError, Pools, check_probe, probe_colors
 from knuthstudy.formats.knuth_syntax import NONE, Outline, no_probe
+from knuthstudy.formats.strategy_text import TOO_DEEP, IntArray, LineError, Pools, check_probe, probe_colors
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.scoring import Colors, all_secrets
 from knuthstudy.rules.strategy import MAX_GUESSES
 
 
-class Notation:
-    """The `Dictation` of a text in Knuth's notation. A bookmark is a clause's number; `NONE` if it is implied."""
+class KnuthText:
+    """The `StrategyText` of a text in Knuth's notation. An id is a clause's number; `NONE` if it is implied."""
 
     def __init__(self, text: Iterable[str], rules: Rules) -> None:
         self._rules, self._outline = rules, (outline := Outline("".join(text), rules))
@@ -35,7 +35,7 @@ class Notation:
         probes[:, explicit] = self._probes[:, numbers[explicit]]
         return probes
 
-    def bookmarks(self, pools: Pools, parts: IntArray) -> IntArray:
+    def children(self, pools: Pools, parts: IntArray) -> IntArray:
         """Refuses a list whose counts are not the sizes of the parts."""
         numbers, following = self._numbers(pools), np.full(parts.shape, NONE, np.int32)
         listed = np.flatnonzero(self._lists[numbers] != NONE)
@@ -51,7 +51,7 @@ class Notation:
         return following
 
     def _numbers(self, pools: Pools) -> IntArray:
-        return pools.bookmarks if pools.guesses else np.array([self._outline.root])
+        return pools.node_ids if pools.guesses else np.array([self._outline.root])
 
     def _fault(self, clause: int, entry: int, count: int, size: int, is_over: bool) -> LineError:
         outline = self._outline

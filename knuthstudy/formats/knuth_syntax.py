@@ -17,7 +17,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from knuthstudy.formats.dictation import LineError, check_probe
+from knuthstudy.formats.strategy_text import LineError, check_probe
 from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.wording import setting
 

@@ -9,10 +9,10 @@ from typing import BinaryIO, Unpack
 
 from knuthstudy.errors import BadInput
 from knuthstudy.files import PathLike, expanded
-from knuthstudy.formats.dictation import Dictation, LineError, TextError, dictated
-from knuthstudy.formats.games_reader import Games
-from knuthstudy.formats.json_reader import Nested, rules_in
-from knuthstudy.formats.knuth_reader import Notation
+from knuthstudy.formats.games_reader import GamesText
+from knuthstudy.formats.json_reader import JsonText, rules_in
+from knuthstudy.formats.knuth_reader import KnuthText
+from knuthstudy.formats.strategy_text import LineError, StrategyText, TextError, played_out
 from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.nodes import Nodes
@@ -21,7 +21,8 @@ from knuthstudy.settings import GameKeywords, make_rules
 from knuthstudy.tree.tree import Tree
 from knuthstudy.wording import setting
 
-READERS: dict[str, Callable[[Iterable[str], Rules], Dictation]] = {"knuth": Notation, "games": Games, "json": Nested}
+type Reader = Callable[[Iterable[str], Rules], StrategyText]
+READERS: dict[str, Reader] = {"knuth": KnuthText, "games": GamesText, "json": JsonText}
 BLOCK_BYTES = 2**21
 BYTES_PER_CODE = 120  # how the measured peak grows from 6x10 to 7x10, for the longest texts: those of `simple`
 JSON_BYTES_PER_CODE = 600  # JSON is decoded whole. 6x10 takes 400, and other games have more nodes per code
@@ -54,7 +55,7 @@ def _read(text: Iterable[str], name: str, rules: Rules | None) -> tuple[Rules, S
     rules = rules or make_rules()
     per_code = JSON_BYTES_PER_CODE if name == "json" else BYTES_PER_CODE
     require_memory(per_code * rules.secret_count, f"Importing {rules}", "Use a machine with more.")
-    return rules, IMPORTED, [*dictated(READERS[name](text, rules), rules)]
+    return rules, IMPORTED, [*played_out(READERS[name](text, rules), rules)]
 
 
 def read_tree_file(path: PathLike, format: str, rules: Rules | None) -> Tree:

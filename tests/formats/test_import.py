@@ -206,7 +206,7 @@ def test_fuzzed_text_gives_a_verified_tree_or_names_a_line(naive_tree, format):
 @pytest.mark.parametrize("format", ["knuth", "games", "json"])
 def test_the_text_and_the_pools_may_be_cut_anywhere(naive_tree, monkeypatch, format):
     monkeypatch.setattr("knuthstudy.formats.readers.BLOCK_BYTES", 101)
-    monkeypatch.setattr("knuthstudy.formats.dictation.MEMBERS_AT_ONCE", 5)
+    monkeypatch.setattr("knuthstudy.formats.strategy_text.MEMBERS_AT_ONCE", 5)
     tree = naive_tree(3, "1234")
     text = text_of(tree, format).replace("\n", "\r\n")
     assert import_text(text.encode("utf-16"), format, 3, 4).frame.equals(tree.frame)

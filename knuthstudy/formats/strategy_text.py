@@ -1,4 +1,4 @@
-"""Making a tree from the probes that a text dictates, one guess at a time for many pools at once."""
+"""A strategy as a text gives it, and its tree, made one guess at a time for many pools at once."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
@@ -54,7 +54,7 @@ class Pools(NamedTuple):
     sizes: IntArray
     replies: IntArray  # the number of the reply that leads to each pool
     firsts: IntArray  # the secrets that come before each pool's, depth first
-    bookmarks: IntArray  # where the text has got to, for each pool
+    node_ids: IntArray  # the text's own number for each pool's node
 
     @property
     def leaders(self) -> IntArray:
@@ -62,19 +62,19 @@ class Pools(NamedTuple):
         return self.members[_starts(self.sizes)]
 
 
-class Dictation(Protocol):
-    """A strategy as a text gives it. Either method may find a fault in the text."""
+class StrategyText(Protocol):
+    """What the reader of a format offers. Either method may find a fault in the text."""
 
     secrets: Colors
 
     def probes(self, pools: Pools) -> Colors:
         """What to play in each pool."""
 
-    def bookmarks(self, pools: Pools, parts: IntArray) -> IntArray:
-        """Where the text goes on, by pool and reply, given the size of the part for each."""
+    def children(self, pools: Pools, parts: IntArray) -> IntArray:
+        """The ids of the nodes that follow, by pool and reply, given the size of the part for each."""
 
 
-def dictated(text: Dictation, rules: Rules) -> Iterator[Nodes]:
+def played_out(text: StrategyText, rules: Rules) -> Iterator[Nodes]:
     """The tree in pieces, depth first. Only so many members are worked on at once, which bounds the memory."""
     count, zero = text.secrets.shape[1], np.zeros(1, np.intp)
     stack = [Pools(0, np.arange(count, dtype=np.uint32), np.array([count]), zero, zero, zero)]
@@ -93,11 +93,11 @@ def dictated(text: Dictation, rules: Rules) -> Iterator[Nodes]:
 def _halves(pools: Pools) -> list[Pools]:
     half = len(pools.sizes) // 2
     members = np.split(pools.members, [pools.sizes[:half].sum()])
-    others = (np.split(column, [half]) for column in (pools.sizes, pools.replies, pools.firsts, pools.bookmarks))
+    others = (np.split(column, [half]) for column in (pools.sizes, pools.replies, pools.firsts, pools.node_ids))
     return [Pools(pools.guesses, *columns) for columns in zip(members, *others, strict=True)]
 
 
-def _subtrees(pools: Pools, text: Dictation, rules: Rules) -> Nodes:
+def _subtrees(pools: Pools, text: StrategyText, rules: Rules) -> Nodes:
     """All the nodes from these pools on. A stable sort keeps a node ahead of its first child."""
     levels, firsts = [], []
     while len(pools.sizes):
@@ -107,7 +107,7 @@ def _subtrees(pools: Pools, text: Dictation, rules: Rules) -> Nodes:
     return np.concatenate(levels).take(np.argsort(np.concatenate(firsts), kind="stable"))
 
 
-def _played(pools: Pools, text: Dictation, rules: Rules) -> tuple[Nodes, Pools]:
+def _played(pools: Pools, text: StrategyText, rules: Rules) -> tuple[Nodes, Pools]:
     """Each pool's node, and the parts that do not win."""
     probes, width, win = text.probes(pools), len(rules.replies), rules.replies.index(rules.win)
     members, parts = _split(pools, probes, text.secrets, rules)
@@ -119,7 +119,7 @@ def _played(pools: Pools, text: Dictation, rules: Rules) -> tuple[Nodes, Pools]:
     cells = np.flatnonzero(parts)
     sizes, (pool, reply) = parts.take(cells), np.divmod(cells, width)
     firsts = (pools.firsts - _starts(pools.sizes))[pool] + _starts(sizes)
-    columns, goes_on = (sizes, reply, firsts, text.bookmarks(pools, parts)[pool, reply]), reply != win
+    columns, goes_on = (sizes, reply, firsts, text.children(pools, parts)[pool, reply]), reply != win
     return nodes, Pools(pools.guesses + 1, members[goes_on.repeat(sizes)], *(column[goes_on] for column in columns))
 
 
