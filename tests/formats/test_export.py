@@ -25,10 +25,8 @@ def test_games_have_the_reference_digest(naive_tree, row):
     assert hashlib.sha256(text.encode()).hexdigest() == row["sha256"]
 
 
-def test_games_follow_the_order_of_the_symbols_across_batches(naive_tree, monkeypatch):
-    monkeypatch.setattr("knuthstudy.formats.writers.LINES_AT_ONCE", 5)
-    tree = naive_tree(3, "RGBYO", False)
-    assert text_of(tree, "games").splitlines() == tree.games()["probes"].list.join(" ").to_list()
+def test_games_follow_the_order_of_the_symbols_across_batches(large_tree):
+    assert text_of(large_tree, "games").splitlines() == large_tree.games()["probes"].list.join(" ").to_list()
 
 
 def test_knuth_notation_of_a_tiny_game(naive_tree):

@@ -1,7 +1,10 @@
 import random
 import re
+import resource
+import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from knuthstudy import BadInput, build, diff, export_text, import_text
@@ -169,12 +172,16 @@ def test_labels_that_would_multiply_are_never_expanded():
         import_text(f"4L0\n{doubling}L2000 = (11)", "knuth", **TINY)
 
 
-def test_a_short_text_for_a_huge_game_is_refused_at_once(monkeypatch):
-    monkeypatch.setattr("knuthstudy.formats.readers.BYTES_PER_CODE", 2**20)
-    with pytest.raises(BadInput, match="B of memory"):
-        import_text(f"{2**28}(1111111)", "knuth", 7, 16)
-    with pytest.raises(BadInput, match="GB of memory"):
-        import_text("1111111", "games", 7, 16)
+@pytest.mark.skipif(sys.platform != "linux", reason="needs the limits of Linux")
+@pytest.mark.parametrize(("text", "format"), [(f"{2**28}(1111111)", "knuth"), ("1111111", "games")])
+def test_a_short_text_for_a_huge_game_is_refused_at_once(text, format):
+    limits = resource.getrlimit(resource.RLIMIT_DATA)
+    resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + 2**32, limits[1]))
+    try:
+        with pytest.raises(BadInput, match="GB of memory"):
+            import_text(text, format, 7, 16)
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, limits)
 
 
 def mutated(rng, text):
@@ -204,14 +211,12 @@ def test_fuzzed_text_gives_a_verified_tree_or_names_a_line(naive_tree, format):
 
 
 @pytest.mark.parametrize("format", ["knuth", "games", "json"])
-def test_the_text_and_the_pools_may_be_cut_anywhere(naive_tree, monkeypatch, format):
-    monkeypatch.setattr("knuthstudy.formats.readers.BLOCK_BYTES", 101)
-    monkeypatch.setattr("knuthstudy.formats.strategy_text.MEMBERS_AT_ONCE", 5)
-    tree = naive_tree(3, "1234")
-    text = text_of(tree, format).replace("\n", "\r\n")
-    assert import_text(text.encode("utf-16"), format, 3, 4).frame.equals(tree.frame)
+def test_a_long_text_is_read_across_blocks_and_pools(large_tree, format):
+    game = {"symbols": large_tree.rules.symbols, "secrets": large_tree.rules.first_secrets(None)}
+    text = text_of(large_tree, format).replace("\n", "\r\n")
+    assert import_text(text.encode("utf-16"), format, **game).frame.equals(large_tree.frame)
     with pytest.raises(BadInput, match=f"line {len(text.splitlines()) + 1}: "):
-        import_text(text + "?", format, 3, 4)
+        import_text(text + "?", format, **game)
 
 
 def test_repeats_may_be_put_back_into_a_named_game():

@@ -9,6 +9,7 @@ import naive
 import pytest
 
 from knuthstudy import BadInput, diff, import_text
+from knuthstudy.formats.readers import BLOCK_BYTES
 
 PEGS, SYMBOLS = 3, "1234"
 
@@ -254,12 +255,18 @@ def test_other_columns_are_named(line, message):
     assert message in refusal("\n".join(line(number, *game) for number, game in enumerate(solve().items())))
 
 
+def in_two_blocks(text):
+    """The text with a comment on its tenth line, so long that the next line starts another block."""
+    lines = text.split("\n")
+    lines[9] += " # " + "x" * BLOCK_BYTES
+    return "\n".join(lines)
+
+
 @pytest.mark.parametrize(("first", "form"), [(0, "{},{}"), (1, "{}. {}")])
-def test_row_numbers_and_a_summary_are_skipped_even_where_they_spell_codes(monkeypatch, first, form):
-    monkeypatch.setattr("knuthstudy.formats.readers.BLOCK_BYTES", 150)
+def test_row_numbers_and_a_summary_are_skipped_even_where_they_spell_codes(first, form):
     games = solve(symbols="0123", pegs=2).values()
     text = "\n".join(form.format(number, joined(turns, "{}={},{}")) for number, turns in enumerate(games, first))
-    tree = import_text(f"{text}\n\nTotal guesses: 33\nAverage: 2.1\n", "games", pegs=2, symbols="0123")
+    tree = import_text(f"{in_two_blocks(text)}\n\nTotal guesses: 33\nAverage: 2.1\n", "games", pegs=2, symbols="0123")
     assert tree.total_guesses == sum(map(len, games))
 
 
@@ -271,9 +278,8 @@ def test_whites_below_zero_are_a_wrong_scorer():
     assert re.search(r"white pegs are wrong.* gives \d,-\d,.* subtracts the blacks from the shared colours", message)
 
 
-def test_replies_and_counts_are_checked_in_every_block(monkeypatch):
-    monkeypatch.setattr("knuthstudy.formats.readers.BLOCK_BYTES", 150)
-    text = printed(solve(), "all three")
+def test_replies_and_counts_are_checked_in_every_block():
+    text = in_two_blocks(printed(solve(), "all three"))
     assert imported(text).total_guesses == sum(map(len, solve().values()))
     assert refusal(text[:-2] + "9").startswith("line 64: the count is 9")
     assert refusal(text.replace("444=3,0", "444=3,1")).startswith("line 64: the scorer's white pegs are wrong")
