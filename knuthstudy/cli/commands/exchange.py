@@ -63,8 +63,9 @@ def import_(
     check_not_input(out, text, *options.inputs)
     rules = options.rules if options.typed or form.lower() != "json" else None  # the config has no say in JSON's rules
     check_writable(out)
-    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))  # under Polars' handler, Ctrl-C would end no read
-    tree = read_tree_file(text, form, rules)
+    read = read_tree_file  # this imports Polars, under whose handler Ctrl-C would end no read
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
+    tree = read(text, form, rules)
     tree.save(out)
     print_summary(tree, Path(out), options.config_path, as_json)
 
