@@ -47,7 +47,7 @@ def checked(values: Mapping[str, Any], *groups: type) -> dict[str, Any]:
     known = fields(*groups)
     for key, value in values.items():
         if key not in known:
-            raise BadInput(f"There is no key `{key}`. The keys are: {', '.join(known)}.")
+            raise BadInput(f"There is no key `{key!s:.60}`. The keys are: {', '.join(known)}.")
         if value is not None:
             check_type(key, value, known[key][0])
     return {key: value for key, value in values.items() if value is not None}

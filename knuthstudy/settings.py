@@ -1,8 +1,8 @@
 """Keywords in; `Rules`, `Strategy` and `Run` out. An option is declared here, once."""
 
-import math
 import os
 import re
+import sys
 from collections.abc import Collection
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -220,7 +220,8 @@ def _seconds(limit: float | str) -> float:
         typed = re.fullmatch(r"([0-9]*\.?[0-9]+) ?([smh]?)", limit.strip().lower())
         seconds = float(typed[1]) * {"m": 60, "h": 3600}.get(typed[2], 1) if typed else 0
     else:
-        seconds = float(limit)
-    if not 0 < seconds < math.inf:
-        raise BadInput(f"{setting('time_limit')} must be a time above zero, such as 90, 90s, 20m or 2h, not {limit!r}.")
-    return seconds
+        seconds = limit
+    if not 0 < seconds <= sys.float_info.max:
+        wanted = "a time above zero, such as 90, 90s, 20m or 2h"
+        raise BadInput(f"{setting('time_limit')} must be {wanted}, not {limit!r:.60}.")
+    return float(seconds)

@@ -7,6 +7,7 @@ Every command takes the config options, with that parameter or without.
 import json
 import shlex
 import tomllib
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -38,6 +39,7 @@ lazy from knuthstudy.tree.file import default_path
 lazy from knuthstudy.tree.tree import Tree, load
 
 DEFAULT_CONFIG = Path("config.toml")
+MOST_NESTED = 12  # a study needs 7 levels
 _PANELS = {GameKeywords: "Game", StrategyKeywords: "Strategy"}
 _TREE_HELP = "A tree file. Without it: the one that `build` writes for the game and strategy."
 
@@ -181,8 +183,10 @@ def read_config(path: Path) -> dict[str, Any]:
         raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8, or use --no-config.") from error
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{path} is not valid TOML: {error}. Fix it, or use --no-config.") from error
+    except (RecursionError, ValueError) as error:  # Python's own limits
+        raise BadInput(f"{path} nests too deeply, or has too long a number. Fix it, or use --no-config.") from error
     with blaming(path):
-        config = checked(_respelled(table), ConfigKeywords)
+        config = checked(_respelled(table, "", MOST_NESTED), ConfigKeywords)
         if isinstance(config.get("secrets"), str):  # a list is found from the config's folder
             config["secrets"] = str(path.parent / expanded(config["secrets"]))
     return config
@@ -197,13 +201,17 @@ def blaming(path: Path | None) -> Iterator[None]:
         raise BadInput(f"{path}: {error}\nFix it, or use --no-config.") from error
 
 
-def _respelled(value: Any) -> Any:
-    """The value with the keys of all its tables spelled as keywords are."""
+def _respelled(value: Any, name: str, levels: int) -> Any:
+    """A key's value with the keys of all its tables spelled as keywords are. Refuses one that no setting could have."""
+    if not levels:
+        raise BadInput(f"`{name:.60}` nests too deeply.")
+    if isinstance(value, int) and value.bit_length() > 64:
+        raise BadInput(f"`{name:.60}` has too long a number.")
     if isinstance(value, list):
-        return [_respelled(entry) for entry in value]
+        return [_respelled(entry, name, levels - 1) for entry in value]
     if not isinstance(value, dict):
         return value
-    keys = [key.lower().replace("-", "_") for key in value]
-    if doubled := [key for key in keys if keys.count(key) > 1]:
-        raise BadInput(f"`{doubled[0]}` is set twice.")
-    return {key: _respelled(entry) for key, entry in zip(keys, value.values(), strict=True)}
+    keys = Counter(key.lower().replace("-", "_") for key in value)
+    if len(keys) < len(value):
+        raise BadInput(f"`{keys.most_common(1)[0][0]:.60}` is set twice.")
+    return {key: _respelled(entry, key, levels - 1) for key, entry in zip(keys, value.values(), strict=True)}

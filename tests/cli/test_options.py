@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import knuthstudy
 from knuthstudy import __version__
 from knuthstudy.cli.dispatch import COMMANDS
 from knuthstudy.cli.options import Options, read_config
@@ -187,3 +188,26 @@ def test_the_seed_of_the_config_is_not_that_of_play(cli):
 
 def test_no_leading_zero_needs_a_zero(cli):
     assert "as in --symbols 0123456789" in cli("build --no-leading-zero").refusal
+
+
+ABSURD_CONFIGS = {
+    "400 digits": ("time_limit = " + "9" * 400, "`time_limit` has too long a number"),
+    "400 digits as text": (f'time_limit = "{"9" * 400}"', "must be a time above zero"),
+    "5,000 digits": ("pegs = " + "9" * 5000, "too long a number"),
+    "5,000 hexadecimal digits": ("pegs = 0x" + "f" * 5000, "`pegs` has too long a number"),
+    "nested lists": ("pegs = " + "[" * 5000 + "]" * 5000, "nests too deeply"),
+    "nested tables": ("study" + ".a" * 900 + " = 1", "nests too deeply"),
+    "many keys": ("".join(f"key{number} = 1\n" for number in range(30_000)), "no key `key0`"),
+}
+
+
+@pytest.mark.parametrize(("text", "message"), ABSURD_CONFIGS.values(), ids=ABSURD_CONFIGS)
+def test_an_absurd_config_gets_a_short_refusal(cli, text, message):
+    Path("config.toml").write_text(text)
+    refusal = cli("build --strategy optimal").refusal
+    assert message in refusal and len(refusal) < 400
+
+
+def test_a_time_limit_beyond_any_float_is_refused_in_python_too():
+    with pytest.raises(knuthstudy.BadInput, match="must be a time above zero"):
+        knuthstudy.build(strategy="optimal", time_limit=10**400)
