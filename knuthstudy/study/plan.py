@@ -94,11 +94,8 @@ def make_plan(table: Mapping[str, Any], home: Path = Path()) -> StudyPlan:
     searches: dict[tuple[Rules, Strategy], Search] = {}
     for grid in [own, *also] if own else (also or STANDARD):
         entries = _entries(checked(grid, GridKeywords).get("games"), "games", ["4x6"], str, dict)
-        games = [game for entry in entries for game in _games_named(entry)]
-        for game in games:
-            if isinstance(game.get("secrets"), str | os.PathLike):
-                game["secrets"] = str(home / expanded(game["secrets"]))
-                plan.inputs.add(game["secrets"])
+        games = [game for entry in entries for game in _games_named(entry, home)]
+        plan.inputs |= {game["secrets"] for game in games if isinstance(game.get("secrets"), str)}
         for case in _cases_in(grid, games):
             if isinstance(case, Failure):
                 plan.failures.append(case)
@@ -149,9 +146,11 @@ def _entries(value: Any, key: str, default: list[str], *types: type) -> list[Any
     return entries
 
 
-def _games_named(entry: str | Keywords) -> list[Keywords]:
+def _games_named(entry: str | Keywords, home: Path) -> list[Keywords]:
     """The game options of each game that an entry stands for. In a table, `game` takes sizes too."""
     options = checked({"game": entry} if isinstance(entry, str) else entry, GameKeywords)
+    if isinstance(options.get("secrets"), str | os.PathLike):
+        options["secrets"] = str(home / expanded(options["secrets"]))
     if (game := options.pop("game", None)) is None:
         return [options]
     name = " ".join(game.lower().split())

@@ -343,3 +343,11 @@ def test_the_standard_study_has_the_quick_cells_of_least_worst():
     plan = make_plan({})
     games = {str(search.rules) for search in plan.searches if search.strategy.kind.goal is Goal.WORST_CASE}
     assert plan.failures == [] and {"4x6", "4x9", "5x7", "4x10 without repeats"} <= games and "5x8" not in games
+
+
+def test_a_range_of_sizes_finds_its_list_beside_the_config(cli):
+    Path("plans").mkdir()
+    Path("plans/l.txt").write_text("1123\n2345\n5511\n")
+    Path("plans/s.toml").write_text('[study]\ngames = [{ game = "4x5-7", secrets = "l.txt", free_probes = true }]')
+    assert cli("study --no-report --config plans/s.toml").status == 0
+    assert table_of("colors", "codes") == [(5, 3), (6, 3), (7, 3)]
