@@ -113,9 +113,9 @@ def test_parquet_goes_to_no_stream(cli, games, writer, out):
     ("out", "message"), [("-", "Give a folder"), ("s3://bucket", "URL"), ("~nosuch", "no home"), (".", "being read")]
 )
 def test_a_study_s_folder_is_checked_too(cli, out, message):
-    Path("report.html").write_text("jobs = 1")
-    assert message in cli("study --no-report --config report.html --out", out).refusal
-    assert names() == ["report.html"]
+    Path("study.csv").write_text("jobs = 1")
+    assert message in cli("study --no-report --config study.csv --out", out).refusal
+    assert names() == ["study.csv"]
 
 
 def test_a_url_is_refused_in_python_too(cli, knuth_tree):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+import polars as pl
 
 from knuthstudy.errors import BadInput, NoAnswer, NoTree
 from knuthstudy.files import write_text
@@ -21,7 +22,7 @@ from knuthstudy.run import Run
 from knuthstudy.solver.build import build_file
 from knuthstudy.study.plan import Search
 from knuthstudy.study.table import TABLE_FILE, Row, frame_of, no_tree_row, settings_row, tree_row
-from knuthstudy.tree.file import default_path
+from knuthstudy.tree.file import HEADER_KEY, default_path
 from knuthstudy.tree.table import POLARS_ERRORS
 from knuthstudy.tree.tree import Tree, load
 
@@ -109,6 +110,7 @@ def _read_record(path: Path) -> Record:
 
 def _searched(search: Search, path: Path, run: Run) -> Result:
     rules, strategy, started = search.rules, search.strategy, time.monotonic()
+    _check_no_other_table(path)
     try:
         build_file(rules, strategy, path, run)
     except NoTree as answer:
@@ -122,6 +124,13 @@ def _searched(search: Search, path: Path, run: Run) -> Result:
     else:
         write_text(path.with_suffix(RECORD_SUFFIX), [msgspec.json.encode(Record(SEARCH_VERSION, row)).decode(), "\n"])
     return Result(rules, strategy, row, tree, False)
+
+
+def _check_no_other_table(path: Path) -> None:
+    """Refuses to build over a sound Parquet file that is no tree's, as one is that a user has edited."""
+    with suppress(OSError, TypeError, *POLARS_ERRORS):  # TypeError is for a name that is not UTF-8
+        if path.is_file() and HEADER_KEY not in pl.read_parquet_metadata(path.absolute()):
+            raise BadInput(f"{path} is in the way, and holds no tree. Move it, or choose another folder.")
 
 
 def _is_final(tree: Tree) -> bool:

@@ -1,6 +1,7 @@
 """Carrying out a study: a search for each case, a table of them all, and the report."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,6 +21,14 @@ from knuthstudy.wording import counted, setting
 lazy from knuthstudy.report.page import page, picture
 
 PAGE_FILE, PICTURE_FILE = "report.html", "report.png"
+# What the start or the end of each file has if a study wrote it. Of the picture, that is only its width.
+SIGNATURES = {
+    TABLE_FILE: b"mean_guesses",
+    CSV_FILE: b"game,pegs,colors,",
+    PAGE_FILE: b"<footer>Made by knuthstudy",
+    PICTURE_FILE: b"IHDR" + (1740).to_bytes(4),
+}
+END_BYTES = 2**16
 
 
 @dataclass
@@ -56,7 +65,7 @@ def run_study(
 
 
 def check_outputs(plan: StudyPlan, folder: Path, report: bool, config: Path | None = None) -> None:
-    """Refuses a study whose results could not be written, or would take the place of a file that it reads."""
+    """Refuses a study whose results could not be written, or would take the place of a file that is not its own."""
     if report and not (find_spec("jinja2") and find_spec("matplotlib")):
         raise BadInput(
             'The report needs the extra `report`: run pip install ".[report]" in the checkout, '
@@ -64,9 +73,26 @@ def check_outputs(plan: StudyPlan, folder: Path, report: bool, config: Path | No
         )
     if folder == Path("-"):
         raise BadInput("A study writes several files, and so cannot go to standard output. Give a folder.")
-    for name in (TABLE_FILE, CSV_FILE, PAGE_FILE, PICTURE_FILE):  # an earlier report is removed in any case
+    for name in SIGNATURES if report else (TABLE_FILE, CSV_FILE):
         check_not_input(folder / name, config, *plan.inputs)
         check_writable(folder / name)
+        _check_free(folder / name)
+
+
+def _check_free(path: Path) -> None:
+    if path.exists() and path.stat().st_size and not _is_own(path):
+        raise BadInput(f"{path} is in the way, and no study wrote it. Move it, or choose another folder.")
+
+
+def _is_own(path: Path) -> bool:
+    """Whether a study wrote the file. A picture counts only beside its page."""
+    if not path.is_file() or (path.name == PICTURE_FILE and not _is_own(path.with_name(PAGE_FILE))):
+        return False
+    with suppress(PermissionError), path.open("rb") as file:
+        start = file.read(END_BYTES)
+        file.seek(max(path.stat().st_size - END_BYTES, 0))
+        return SIGNATURES[path.name] in start + file.read()
+    return False
 
 
 def carry_out(plan: StudyPlan, folder: Path, report: bool, run: Run, tell: Listener) -> Study:
@@ -99,8 +125,10 @@ def carry_out(plan: StudyPlan, folder: Path, report: bool, run: Run, tell: Liste
 
 
 def _write_table(study: Study, folder: Path) -> None:
-    for name in (PAGE_FILE, PICTURE_FILE):  # first, so that they never stand beside a table that they do not show
-        (folder / name).unlink(missing_ok=True)
+    for name in (TABLE_FILE, CSV_FILE):  # again, since hours may have passed
+        _check_free(folder / name)
+    for path in filter(_is_own, (folder / PICTURE_FILE, folder / PAGE_FILE)):
+        path.unlink()  # first, so that it never stands beside a table that it does not show
     write_table(study.frame, folder)
     study.files.append(folder / TABLE_FILE)
 
@@ -108,6 +136,7 @@ def _write_table(study: Study, folder: Path) -> None:
 def _write_report(study: Study, folder: Path) -> None:
     contents = {PAGE_FILE: page(study)} | ({PICTURE_FILE: picture(study)} if study.trees else {})
     for name, content in contents.items():
+        _check_free(folder / name)
         with replacing(folder / name) as draft:
             draft.write_bytes(content)
         study.files.append(folder / name)

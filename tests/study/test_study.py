@@ -258,7 +258,7 @@ def test_a_large_game_is_sampled_once_for_all_its_first_probes(cli, monkeypatch)
 @pytest.mark.parametrize(("last", "games", "has_report"), [(2, [("3x2",)], True), (4, [("2x2",), ("2x3",)], False)])
 def test_ctrl_c_leaves_the_table_of_what_is_done_and_no_report_of_another(cli, monkeypatch, last, games, has_report):
     study(cli, 'games = "3x2"')
-    Path("outputs/report.html").write_text("of 3x2")
+    Path("outputs/report.html").write_text("<footer>Made by knuthstudy 0.3.0.")
     build_file = results.build_file
 
     def interrupted(rules, *rest):
@@ -272,12 +272,26 @@ def test_ctrl_c_leaves_the_table_of_what_is_done_and_no_report_of_another(cli, m
     assert Path("outputs/report.html").exists() == has_report
 
 
-def test_a_table_without_a_report_removes_the_earlier_one(cli):
-    Path("outputs").mkdir()
-    for name in ("report.html", "report.png"):
-        Path("outputs", name).write_text("of another table")
+def test_a_study_replaces_its_own_report_and_removes_it_with_the_table_that_it_shows(cli):
+    assert study(cli, 'games = "2x2"', "").status == study(cli, 'games = "2x3"', "").status == 0
+    assert len(list(Path("outputs").glob("report.*"))) == 2
     study(cli, 'games = "2x2"')
     assert list(Path("outputs").glob("report.*")) == []
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.png", "study.csv", "study.parquet"])
+def test_a_study_neither_replaces_nor_removes_a_file_of_the_user_s(cli, name):
+    Path(name).write_text("mine")
+    assert f"{name} is in the way" in study(cli, 'games = "2x2"', "--out .").refusal
+    assert cli("study --no-report --out .").status == (0 if name.startswith("report") else 2)
+    assert Path(name).read_text() == "mine"
+
+
+def test_a_user_s_table_in_the_place_of_a_tree_stays(cli):
+    (notes := pl.DataFrame({"note": ["mine"]})).write_parquet("knuth-2x2.parquet")
+    result = study(cli, 'games = "2x2-3"', "--no-report --out .")
+    assert result.status == 1 and "knuth-2x2.parquet is in the way" in result.err
+    assert pl.read_parquet("knuth-2x2.parquet").equals(notes)
 
 
 def test_the_other_rules_are_told_apart_and_a_list_is_found_beside_the_config(cli):
