@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,10 +41,21 @@ class Result(NamedTuple):
 
 
 class Record(msgspec.Struct):
-    """A search that found no tree, or was stopped: its version, and its row."""
+    """What a search that was stopped, or found no tree, left behind."""
 
-    search: str
+    search: str | None  # the version that proved the row, which is an earlier one if the last attempt got no further
     row: Row
+    attempt: tuple[str, float | None] | None = None  # that attempt's version, and the time limit that stopped it
+
+    def row_of(self, tree: Tree) -> Row:
+        """The tree's row, with the record's time limit only if the record is of this very result."""
+        is_same = (self.search, _reached(self.row)) == (tree.origin.search, _reached(tree.stats()))
+        return tree_row(tree, self.row["stopped_after"] if is_same else None)
+
+
+def _reached(row: Row) -> int | None:
+    """How far a search has come: its bound, or the total of one that proves none."""
+    return row["lower_bound"] or row["total_guesses"]
 
 
 def tree_path(search: Search, folder: Path) -> Path:
@@ -71,13 +83,13 @@ def earlier_result(search: Search, folder: Path) -> Result | None:
         if tree is not None and _is_final(tree):
             return Result(rules, strategy, tree_row(tree), tree, True)
         record = _read_record(path.with_suffix(RECORD_SUFFIX))
-        row, had = record.row, record.row["stopped_after"]
-        if record.search != SEARCH_VERSION or not settings_row(rules, strategy).items() <= row.items():
+        row, (version, had) = record.row, record.attempt or (None, None)
+        if version != SEARCH_VERSION or not settings_row(rules, strategy).items() <= row.items():
             return None
-        if had is not None and had < (search.time_limit or float("inf")):
+        if had is not None and had < (search.time_limit or inf):
             return None
         if tree is not None and had is not None:
-            return Result(rules, strategy, tree_row(tree, had), tree, True)
+            return Result(rules, strategy, record.row_of(tree), tree, True)
         if tree is None and row["file"] is None:
             return Result(rules, strategy, row, None, True)
     return None
@@ -87,16 +99,16 @@ def rows_in(folder: Path) -> Iterator[Row]:
     """The row of every result in a folder, whichever study or version left it. Each tree is verified."""
     if not folder.is_dir():
         raise BadInput(f"There is no folder {folder}. Give one that a study has written.")
-    records = [_read_record(path).row for path in sorted(folder.glob(f"*{RECORD_SUFFIX}"))]
-    limits = {row["file"]: row["stopped_after"] for row in records}
+    records = [_read_record(path) for path in sorted(folder.glob(f"*{RECORD_SUFFIX}"))]
+    by_file = {record.row["file"]: record for record in records}
     for path in sorted({*folder.glob("*.parquet")} - {folder / TABLE_FILE}):
         tree = load(path)
         try:
             tree.verify()
         except NoAnswer as error:
             raise NoAnswer(f"{path}: {error}") from error
-        yield tree_row(tree, None if tree.origin.finished else limits.get(path.name))
-    yield from (row for row in records if row["file"] is None)
+        yield by_file[path.name].row_of(tree) if path.name in by_file else tree_row(tree)
+    yield from (record.row for record in records if record.row["file"] is None)
 
 
 def _read_record(path: Path) -> Record:
@@ -109,21 +121,37 @@ def _read_record(path: Path) -> Record:
 
 
 def _searched(search: Search, path: Path, run: Run) -> Result:
-    rules, strategy, started = search.rules, search.strategy, time.monotonic()
+    rules, strategy, limit, started = search.rules, search.strategy, run.time_limit, time.monotonic()
     _check_no_other_table(path)
+    inherited = _inherited(search, path)
     try:
         build_file(rules, strategy, path, run)
     except NoTree as answer:
-        is_stopped = not answer.proven and time.monotonic() - started >= (run.time_limit or float("inf"))
-        tree, row = None, no_tree_row(rules, strategy, answer.proven, run.time_limit if is_stopped else None)
+        limit = limit if not answer.proven and time.monotonic() - started >= (limit or inf) else None
+        tree, row = None, no_tree_row(rules, strategy, answer.proven, limit)
     else:
         tree = load(path)  # read back, so that a long study holds no tree in memory
-        row = tree_row(tree, None if _is_final(tree) else run.time_limit)
+        is_own = tree.origin.search == SEARCH_VERSION and _reached(tree.stats()) != inherited
+        row = tree_row(tree, limit if is_own and not tree.origin.finished else None)
     if tree is not None and _is_final(tree):
         path.with_suffix(RECORD_SUFFIX).unlink(missing_ok=True)
     else:
-        write_text(path.with_suffix(RECORD_SUFFIX), [msgspec.json.encode(Record(SEARCH_VERSION, row)).decode(), "\n"])
+        record = Record(SEARCH_VERSION if tree is None else tree.origin.search, row, (SEARCH_VERSION, limit))
+        write_text(path.with_suffix(RECORD_SUFFIX), [msgspec.json.encode(record).decode(), "\n"])
     return Result(rules, strategy, row, tree, False)
+
+
+def _inherited(search: Search, path: Path) -> int | None:
+    """How far the tree at the path has come, unless a study took it there under a shorter limit."""
+    reached = None
+    with suppress(BadInput):
+        if path.is_file() and ((tree := load(path)).rules, tree.strategy) == (search.rules, search.strategy):
+            reached = _reached(tree.stats())
+            if (_read_record(path.with_suffix(RECORD_SUFFIX)).row_of(tree)["stopped_after"] or inf) < (
+                search.time_limit or inf
+            ):
+                return None
+    return reached
 
 
 def _check_no_other_table(path: Path) -> None:

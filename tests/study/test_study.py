@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -365,3 +366,20 @@ def test_a_range_of_sizes_finds_its_list_beside_the_config(cli):
     Path("plans/s.toml").write_text('[study]\ngames = [{ game = "4x5-7", secrets = "l.txt", free_probes = true }]')
     assert cli("study --no-report --config plans/s.toml").status == 0
     assert table_of("colors", "codes") == [(5, 3), (6, 3), (7, 3)]
+
+
+@pytest.mark.parametrize("version", ["another", results.SEARCH_VERSION], ids=["another version", "this version"])
+@pytest.mark.parametrize("is_copied_later", [False, True])
+def test_a_copied_tree_s_bound_is_not_credited_to_a_short_search(cli, version, is_copied_later):
+    table = 'games = "4x5"\nstrategies = [{ strategy = "optimal", time_limit = 1e-9 }]'
+    tree = knuthstudy.build(4, 5, strategy="optimal")
+    tree.origin = replace(tree.origin, search=version, finished=False, lower_bound=tree.total_guesses - 1)
+    if is_copied_later:
+        study(cli, table)
+    tree.save("outputs/optimal-4x5.parquet")
+    for was_tried in (is_copied_later, True):
+        out = study(cli, table).out
+        assert "no further than an earlier search" in out and ("reused" in out) == was_tried
+        assert table_of("lower_bound", "stopped_after") == [(tree.total_guesses - 1, None)]
+    if not is_copied_later:
+        assert json.loads(Path("outputs/optimal-4x5.search.json").read_text())["search"] == version

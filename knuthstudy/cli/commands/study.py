@@ -112,7 +112,7 @@ def _result_cells(result: Result) -> list[str]:
         return ["-", "-", "-", why_no_tree(row) + ", reused" * result.is_reused]
     remarks = ["reused" if result.is_reused else "built"]
     if not row["finished"]:
-        remarks.append("stopped by the time limit")
+        remarks.append("stopped by the time limit" if row["stopped_after"] else "no further than an earlier search")
     if row["lower_bound"] and not row["proven"]:
         remarks.append(f"the least {result.strategy.kind.goal} is {row['lower_bound']:,} or more")
     return [f"{row['total_guesses']:,}", f"{row['mean_guesses']:.4f}", str(row["max_guesses"]), ", ".join(remarks)]
