@@ -10,7 +10,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from knuthstudy.cli.options import Options, flag, shared_options
+from knuthstudy.cli.options import NAMING_HELP, Options, StrategyOptions, flag, shared_options
 from knuthstudy.cli.output import note, print_json
 from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.version import __version__
@@ -38,7 +38,7 @@ COMMANDS = {
 }
 TAKE_TURNS = ("next", "review", "assist")
 
-NO, FAILED, PIPE_CLOSED = 1, 2, 141
+FAILED, PIPE_CLOSED = 2, 141
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -55,7 +55,7 @@ def run(arguments: Sequence[str]) -> int:
     except typer.TyperException as error:
         return _complain(f"{error.format_message()}\nSee `{program} --help`.", FAILED)
     except NoAnswer as error:
-        return _complain(str(error), NO)
+        return _complain(str(error), error.status)
     except BadInput as error:
         return _complain(str(error), FAILED)
     except MemoryError:
@@ -96,7 +96,7 @@ def _application(only: str | None) -> typer.Typer:
     """The application of one command, or else of them all."""
     app = typer.Typer(add_completion=False, rich_markup_mode="markdown")
     for name in [only] if only else COMMANDS:
-        app.command(name)(_with_options(resolve_name(f"knuthstudy.cli.commands.{COMMANDS[name]}")))
+        _add_command(app, name, resolve_name(f"knuthstudy.cli.commands.{COMMANDS[name]}"))
     if not only:
         app.callback()(_overview)
     return app
@@ -125,11 +125,15 @@ def _overview(version: Version = False, help: Help = False) -> None:
     """
 
 
-def _with_options(function: Callable[..., None]) -> Callable[..., None]:
-    """The function with its parameter `options` spread out, and with an answer of "no" as JSON if that is asked."""
+def _add_command(app: typer.Typer, name: str, function: Callable[..., None]) -> None:
+    """Adds the function with its parameter `options` spread out, and with an answer of "no" as JSON if that is asked."""
     own = dict(inspect.signature(function, eval_str=True).parameters)
     wanted = own.pop("options", None)
-    shared = shared_options(*(get_args(wanted.annotation)[1:] if wanted else ()))
+    groups, names_file = (
+        get_args(wanted.annotation)[1:] if wanted else (),
+        wanted and wanted.annotation == StrategyOptions,
+    )
+    shared = {key: value for key, value in shared_options(*groups, hidden=bool(names_file)).items() if key not in own}
 
     def command(help: bool, **values: Any) -> None:
         options = Options(**{key: values.pop(key) for key in shared})
@@ -145,4 +149,4 @@ def _with_options(function: Callable[..., None]) -> Callable[..., None]:
     command.__doc__ = function.__doc__
     command.__annotations__ = {key: parameter.annotation for key, parameter in own.items()}
     command.__signature__ = inspect.Signature([*own.values()])  # type: ignore[attr-defined]
-    return command
+    app.command(name, epilog=NAMING_HELP if names_file else None)(command)

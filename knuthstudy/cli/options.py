@@ -42,6 +42,11 @@ DEFAULT_CONFIG = Path("config.toml")
 MOST_NESTED = 12  # a study needs 7 levels
 _PANELS = {GameKeywords: "Game", StrategyKeywords: "Strategy"}
 _TREE_HELP = "A tree file. Without it: the one that `build` writes for the game and strategy."
+NAMING_HELP = (
+    "In place of a file, you can give the options that built it: "
+    + ", ".join(f"`{option(key)}`" for key in fields(GameKeywords, StrategyKeywords))
+    + ". See `knuthstudy build --help`."
+)
 
 flag = partial(Option, metavar=" ")  # or else --help shows `<bool>`, as if the flag took a value
 Json = Annotated[bool, flag("--json", help="Print one JSON object.")]
@@ -49,7 +54,7 @@ TreeArgument = Annotated[Path | None, Argument(metavar="FILE", help=_TREE_HELP, 
 TreeOption = Annotated[Path | None, Option("--tree", metavar="FILE", help=_TREE_HELP, readable=False)]
 
 
-def shared_options(*groups: type) -> dict[str, Any]:
+def shared_options(*groups: type, hidden: bool) -> dict[str, Any]:
     """Typer's annotation for each keyword of the groups, and for the config options: the arguments of `Options`."""
     annotations: dict[str, Any] = {}
     for group in groups:
@@ -58,7 +63,7 @@ def shared_options(*groups: type) -> dict[str, Any]:
             declare = flag if bool in types else partial(Option, metavar=keyword.metavar)
             kind = str if str in types else types[0]
             annotations[key] = Annotated[
-                kind | None, declare(flags, help=keyword.help, rich_help_panel=_PANELS.get(group))
+                kind | None, declare(flags, help=keyword.help, hidden=hidden, rich_help_panel=_PANELS.get(group))
             ]
     other = "Read settings here, not in ./config.toml."
     return annotations | {
@@ -124,6 +129,12 @@ class Options:
         check_not_input("-", file)
         return load(file)
 
+    def take_cap(self, cap: int | None) -> None:
+        """Makes a command's own --max-guesses a strategy option too, if the strategy takes it."""
+        if cap is not None and "max_guesses" not in unsuited(self.strategy):
+            self._given["max_guesses"] = cap
+            del self.strategy
+
     def command(self, *words: str) -> str:
         """The line that runs another command with these options."""
         return shlex.join(["knuthstudy", *words, *self.typed, *self._config_words])
@@ -153,7 +164,7 @@ class Options:
 
 
 GameOptions = Annotated[Options, GameKeywords]
-StrategyOptions = Annotated[Options, GameKeywords, StrategyKeywords]
+StrategyOptions = Annotated[Options, GameKeywords, StrategyKeywords]  # these only name a file
 AdviceOptions = Annotated[Options, RunKeywords, GameKeywords, StrategyKeywords]
 BuildOptions = Annotated[Options, BuildRunKeywords, GameKeywords, StrategyKeywords]
 WorkerOptions = Annotated[Options, WorkerKeywords]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import polars as pl
 
@@ -49,6 +49,15 @@ class Study:
     def frame(self) -> pl.DataFrame:
         """One row per result."""
         return frame_of(result.row for result in self.results)
+
+    def facts(self) -> dict[str, Any]:
+        """The rows, the failures and the files, as plain values fit for JSON."""
+        reused = pl.Series([result.is_reused for result in self.results], dtype=pl.Boolean)
+        return {
+            "cases": self.frame.with_columns(reused=reused).to_dicts(),
+            "failures": [failure._asdict() for failure in self.failures],
+            "files": [str(path) for path in self.files],
+        }
 
 
 Listener = Callable[[Study, Result | Failure], None]

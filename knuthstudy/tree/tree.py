@@ -29,7 +29,7 @@ from knuthstudy.tree.table import (
     probes_to,
     wins_under,
 )
-from knuthstudy.wording import counted
+from knuthstudy.wording import counted, setting
 lazy from knuthstudy.rules.nodes import Nodes
 lazy from knuthstudy.tree import sql
 lazy from knuthstudy.tree.records import MemoryTable
@@ -240,11 +240,14 @@ class Tree:
             node = child
         raise incomplete(self.path)
 
-    def verify(self, *, ignoring: Collection[str] = ()) -> None:
+    def verify(self, *, max_guesses: int | None = None, ignoring: Collection[str] = ()) -> None:
         """Replays every secret, and checks every column and the strategy's limits, but no proof. Raises NoAnswer.
 
+        `max_guesses` is a further limit on the worst case.
         `ignoring` may have `path` and the pair of subtree columns, for a caller that reads none of those.
         """
+        if max_guesses is not None:
+            check_count(setting("max_guesses"), max_guesses, 1, MAX_GUESSES)
         columns = [name for name in self._table.stored if name not in ignoring]
         verify(self.rules, self._table.batches(columns), self.strategy)
         bound, name = self.origin.lower_bound, self.strategy.kind.goal or Goal.TOTAL
@@ -252,6 +255,11 @@ class Tree:
         if bound is not None and (bound != figure if self.proven else bound > figure):
             claim = f"the least {name} is {bound:,}" if self.proven else f"no {name} is below {bound:,}"
             raise NoAnswer(f"The metadata is wrong: it says that {claim}, but the tree's {name} is {figure:,}.")
+        if max_guesses is not None and (late := sum(self.histogram[max_guesses:])):
+            raise NoAnswer(
+                f"The tree is sound, but takes more than {counted(max_guesses, 'guess')} for "
+                f"{counted(late, 'secret')}. Its worst case is {self.max_guesses}."
+            )
 
     def save(self, path: PathLike) -> None:
         """Writes the tree as a Parquet file, which replaces any earlier one atomically."""

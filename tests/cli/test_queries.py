@@ -1,4 +1,5 @@
 import csv
+import json
 import math
 import os
 import signal
@@ -162,3 +163,23 @@ def test_csv_and_json_read_back_whole_by_the_documented_recipes(cli, naive_tree,
 
 def test_a_name_that_is_no_home_folder_is_just_a_name(cli):
     assert "There is no file ~nosuch.parquet" in cli("stats ~nosuch.parquet").refusal
+
+
+@pytest.mark.parametrize("file", ["outputs/knuth-4x6.parquet", ""])
+def test_verify_gates_a_tree_on_its_worst_case(cli, knuth_tree, file):
+    knuth_tree.save(path := "outputs/knuth-4x6.parquet")
+    assert cli(f"verify {file} --max-guesses 5 --json").json == {"verified": True, **knuth_tree.stats(), "file": path}
+    status, out, err = cli(f"verify {file} --max-guesses 4 --json")
+    assert (status, json.loads(out)) == (1, {"reason": err.strip(), "verified": False, "file": path})
+    assert "more than 4 guesses for 694 secrets" in err
+    assert "--max-guesses must be" in cli(f"verify {file} --max-guesses 0").refusal
+
+
+def test_without_a_file_verify_s_cap_also_names_an_exact_tree(cli):
+    assert "optimal-4x6-max-guesses-5.parquet" in cli("verify --strategy optimal --max-guesses 5").refusal
+
+
+@pytest.mark.parametrize("name", ["stats", "verify", "trace", "sql", "export"])
+def test_options_that_only_name_a_file_come_last_in_the_help(cli, name):
+    own, _, others = cli(f"{name} --help").out.partition("In place of a file")
+    assert "--config" in own and "--pegs" not in own and "--pegs" in others

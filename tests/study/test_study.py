@@ -212,7 +212,7 @@ def test_a_cap_left_open_is_searched_again_only_with_more_time(cli, searched, mo
         patch.setattr("knuthstudy.solver.build.build_tree", out_of_time)
         assert "left open by the time limit" in study(cli, table.format(2e-9)).out
     for limit in (2e-9, 1e-9):
-        assert study(cli, table.format(limit)).status == 0
+        assert study(cli, table.format(limit)).status == 3
         assert table_of("possible", "proven", "finished", "stopped_after") == [(None, False, False, 2e-9)]
     assert len(searched) == 1
     study(cli, table.format(300))
@@ -383,3 +383,18 @@ def test_a_copied_tree_s_bound_is_not_credited_to_a_short_search(cli, version, i
         assert table_of("lower_bound", "stopped_after") == [(tree.total_guesses - 1, None)]
     if not is_copied_later:
         assert json.loads(Path("outputs/optimal-4x5.search.json").read_text())["search"] == version
+
+
+@pytest.mark.parametrize(
+    ("strategy", "game", "status", "possible"),
+    [("optimal", "3x4", 0, False), ("lookahead", "3x4", 3, None), ("lookahead", "3x2 without repeats", 1, None)],
+)
+def test_a_study_as_json_and_its_status(cli, strategy, game, status, possible):
+    table = f'games = ["3x4", "{game}"]\nstrategies = ["knuth", {{ strategy = "{strategy}", max_guesses = 3 }}]'
+    for is_reused in (False, True):
+        result = study(cli, table, "--no-report --json")
+        found = json.loads(result.out)
+        assert (result.status, "reason" in found, len(found["failures"])) == (status, status > 0, status == 1)
+        assert [case.pop("reused") for case in found["cases"]] == [is_reused] * 2
+        assert found["cases"] == pl.read_parquet(*found["files"]).to_dicts()
+        assert [case["possible"] for case in found["cases"]] == [True, possible]

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from knuthstudy.cli.options import Json, StrategyOptions, TreeArgument, TreeOption
 from knuthstudy.cli.output import print_json, print_table, printable
@@ -21,6 +21,7 @@ TRACE_KEYS = {  # the lists in the JSON, and the field of a step that each holds
     "codes_left": "codes_left",
     "in_pool": "in_pool",
 }
+Gate = Annotated[int | None, Option("--max-guesses", metavar="K", help="Fail if any secret takes more guesses.")]
 
 
 def stats(options: StrategyOptions, file: TreeArgument = None, as_json: Json = False) -> None:
@@ -29,17 +30,24 @@ def stats(options: StrategyOptions, file: TreeArgument = None, as_json: Json = F
     print_summary(tree, Path(str(tree.path)), None if file else options.config_path, as_json)
 
 
-def verify(options: StrategyOptions, file: TreeArgument = None) -> None:
+def verify(
+    options: StrategyOptions, file: TreeArgument = None, max_guesses: Gate = None, as_json: Json = False
+) -> None:
     """Replay every secret through a saved tree; check every column.
 
     Exits with 1 and names the first wrong row, unless the file is a complete, consistent strategy that keeps its
     own cap, first probe and --pool-only. A claim of optimality is not checked.
     """
+    if file is None:
+        options.take_cap(max_guesses)
     tree = options.tree(file)
     try:
-        tree.verify()
+        tree.verify(max_guesses=max_guesses)
     except NoAnswer as error:
-        raise NoAnswer(f"{tree.path}: {error}") from error
+        raise NoAnswer(f"{tree.path}: {error}", verified=False, file=str(tree.path)) from error
+    if as_json:
+        print_json({"verified": True, **tree.stats(), "file": str(tree.path)})
+        return
     secrets = "the one secret is" if tree.rules.secret_count == 1 else f"all {tree.rules.secret_count:,} secrets are"
     print(
         f"Verified {printable(tree.path)}: {secrets} won in at most "

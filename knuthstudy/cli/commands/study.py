@@ -12,7 +12,7 @@ from typer import Exit, Option
 from knuthstudy.cli.options import Json, WorkerOptions, blaming, flag
 from knuthstudy.cli.output import note, print_fields, print_json, print_table
 from knuthstudy.cli.progress import watched
-from knuthstudy.errors import NoAnswer
+from knuthstudy.errors import NoAnswer, Undecided
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.wording import counted
 lazy from knuthstudy.study.claims import Value, Verdict, verdicts
@@ -65,12 +65,13 @@ def study(
         Path, Option("--out", metavar="FOLDER", help="Where the trees and the results go.", readable=False)
     ] = Path("outputs"),
     no_report: Annotated[bool, flag("--no-report", help="Write the trees and the table only.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Build many trees, and compare them in a table and an HTML report.
 
     The table `[study]` in config.toml lists the games, strategies and first probes. Results that are already
     there are reused. A `max_guesses` that no strategy can meet gets a row too. Exits with 1 if a case fails, after
-    finishing the others.
+    finishing the others, and otherwise with 3 if a case is left with neither a tree nor a proof.
     """
     table = options.config.get("study", {})
     with blaming(options.config_path):
@@ -79,17 +80,21 @@ def study(
     check_outputs(plan, out, not no_report, options.config_path)
     with watched(options.run(Strategy())) as run:
         note(str(forecast(plan, out, run)))
-        done = carry_out(plan, out, not no_report, run, _printer(plan))
-    files: dict[str, object] = dict(zip(("Table", "Report", "Picture"), done.files, strict=False))
-    if files:
-        files["Table"] = f"{files['Table']} and {CSV_FILE}"
+        done = carry_out(plan, out, not no_report, run, _printer(plan, as_json))
+    facts = done.facts() if as_json else {}
+    if done.files and not as_json:
+        files: dict[str, object] = dict(zip(("Table", "Report", "Picture"), done.files, strict=False))
         print()
-        print_fields({"Trees": f"{len(done.trees):,} in {out}"} | files)
+        print_fields({"Trees": f"{len(done.trees):,} in {out}"} | files | {"Table": f"{files['Table']} and {CSV_FILE}"})
     if done.failures:
-        raise NoAnswer(f"{counted(len(done.failures), 'case')} failed, and had to be left out.")
+        raise NoAnswer(f"{counted(len(done.failures), 'case')} failed, and had to be left out.", **facts)
+    if undecided := sum(result.row["possible"] is None for result in done.results):
+        raise Undecided(f"{counted(undecided, 'case')} ended with neither a tree nor a proof.", **facts)
+    if as_json:
+        print_json(facts)
 
 
-def _printer(plan: StudyPlan) -> Listener:
+def _printer(plan: StudyPlan, as_json: bool) -> Listener:
     """Prints a line as soon as a case ends, with the headings above the first result."""
     names = [(str(search.rules), strategy_text(search.strategy), "-" * search.rules.pegs) for search in plan.searches]
     widths = [max(map(len, column)) for column in zip(STUDY_HEADINGS[:3], *names, strict=True)]
@@ -97,6 +102,7 @@ def _printer(plan: StudyPlan) -> Listener:
     def tell(study: Study, outcome: Result | Failure) -> None:
         if isinstance(outcome, Failure):
             note(f"Failed: {outcome.case}: {outcome.reason}")
+        if isinstance(outcome, Failure) or as_json:
             return
         if len(study.results) == 1:
             print(STUDY_ROW.format(*STUDY_HEADINGS, widths=widths))

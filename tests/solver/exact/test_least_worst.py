@@ -152,7 +152,7 @@ def test_a_cap_gives_a_tree_a_refutation_or_nothing_proven(cli, stop_after):
     assert (status, json.loads(out)["proven"], json.loads(out)["possible"]) == (1, True, False)
     stop_after(30)
     status, out, _ = cli(f"{BUILD} --colors 9 --max-guesses 6 --json")
-    assert (status, json.loads(out)["proven"], json.loads(out)["possible"]) == (1, False, None)
+    assert (status, json.loads(out)["proven"], json.loads(out)["possible"]) == (3, False, None)
 
 
 def test_optimal_refutes_a_cap_before_it_makes_its_table(monkeypatch):

@@ -133,7 +133,7 @@ def test_a_stopped_search_never_sounds_like_a_proof(cli, stop_after):
 def test_a_time_limit_without_a_tree_within_the_cap_proves_nothing(cli, stop_after):
     stop_after(1)
     status, out, _ = cli(f"{BUILD} --max-guesses 5 --json")
-    assert (status, json.loads(out)["proven"], json.loads(out)["possible"], OUT.exists()) == (1, False, None, False)
+    assert (status, json.loads(out)["proven"], json.loads(out)["possible"], OUT.exists()) == (3, False, None, False)
     assert cli(f"{BUILD} --max-guesses 5 --json").json["total_guesses"] == 5626
 
 
