@@ -75,6 +75,12 @@ def test_everything_is_printed_and_headings_stay_with_their_tables(page, paper):
     assert crib.count("→") == page.locator("#crib .card div").count() and "behindthispage" not in crib
 
 
+@pytest.mark.parametrize("room", [160, 220])
+def test_the_grid_stays_with_its_heading_wherever_the_page_ends(page, room):
+    page.add_style_tag(content=f"#grid {{ break-before: page; padding-top: calc(269mm - {room}px) }}")
+    assert any("Howmanyguessesareenough?" in sheet and "Leastpossible" in sheet for sheet in printed(page, "A4"))
+
+
 def test_the_crib_sheet_prints_alone_on_one_page(page):
     page.evaluate("window.print = () => {}; null")
     page.click("#print-crib")
