@@ -126,7 +126,7 @@ def _overview(version: Version = False, help: Help = False) -> None:
 
 
 def _add_command(app: typer.Typer, name: str, function: Callable[..., None]) -> None:
-    """Adds the function with its parameter `options` spread out, and with an answer of "no" as JSON if that is asked."""
+    """Adds the function with its parameter `options` spread out, and with a "no" as JSON if that is asked."""
     own = dict(inspect.signature(function, eval_str=True).parameters)
     wanted = own.pop("options", None)
     groups, names_file = (

@@ -139,7 +139,7 @@ def test_an_ascii_terminal_gets_ascii(command):
 
 
 def test_ctrl_c_exits_with_130(cli, monkeypatch):
-    def interrupt(_):
+    def interrupt(_, **limits):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(tree_module.Tree, "verify", interrupt)
