@@ -62,6 +62,8 @@ def _strict_comparison(db: DuckDBPyConnection, node: Syntax) -> Syntax:
         return node | {"type": "COMPARE_LESSTHAN"}
     if node.get("type") in ("COMPARE_IN", "COMPARE_NOT_IN"):
         return node | {"type": "OPERATOR_IS_NULL", "children": [node | {"type": "OPERATOR_COALESCE"}]}
+    if node.get("ref_type") == "ASOF":  # which allows only one inequality
+        return node | {"ref_type": "REGULAR"}
     if node.get("function_name") == "nullif":
         return node | {"function_name": "least", "qualified_name": {"path": ["least"]}}
     if node.get("setop_type") in ("INTERSECT", "EXCEPT"):

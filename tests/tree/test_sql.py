@@ -70,6 +70,7 @@ def test_an_overflow_is_an_error(knuth_tree, expression):
         "EXISTS (FROM tree JOIN (SELECT 0123 AS secret, 1 AS node) USING (secret, node))",
         "EXISTS (SELECT count(*) FROM tree NATURAL JOIN (SELECT 0123 AS secret))",
         "EXISTS (FROM tree SEMI JOIN guess_counts USING (secret) WHERE secret = 0123)",
+        "EXISTS (FROM tree a ASOF JOIN tree b ON a.probe = b.probe AND a.node >= b.node WHERE a.secret = 0123)",
         "EXISTS (WITH wins AS (FROM guess_counts) FROM wins EXCEPT SELECT 0123, 1)",
     ],
 )
