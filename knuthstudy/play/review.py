@@ -10,7 +10,7 @@ from knuthstudy.play.advice import Advice
 from knuthstudy.play.contradiction import diagnose
 from knuthstudy.play.pools import parts_after
 from knuthstudy.play.ranking import Figures, figures_of
-from knuthstudy.rules.costs import cost_of
+from knuthstudy.rules.costs import price_of
 from knuthstudy.rules.game import Code, History, Reply, Rules
 from knuthstudy.rules.strategy import Goal, Strategy
 from knuthstudy.run import Run
@@ -90,7 +90,7 @@ def _last_turn(
     totals = _totals(rules, strategy, before, cuts, run) if wants_totals else {}
     played, best = (figures_of(code, cuts[code], rules, totals.get(code)) for code in (probe, advised))
     if strategy.cost:
-        paid, least = (cost_of(strategy).of_parts([*cuts[code].values()]) for code in (probe, advised))
+        paid, least = (price_of([*cuts[code].values()], strategy) for code in (probe, advised))
         cost: float | None = paid - least
     else:
         cost = _shortfall(played, best, _measure_of(strategy))

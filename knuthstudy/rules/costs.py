@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.errors import BadInput
-from knuthstudy.rules.strategy import Prices, Strategy
+from knuthstudy.rules.strategy import Strategy
 
 Integers = NDArray[np.int64]
 CONVEX_SIZES = 4096  # up to here, rounding is too small to bend any cost's prices
@@ -84,22 +84,40 @@ COSTS = {
 
 def cost_of(strategy: Strategy) -> PartCost:
     """What a one-step strategy makes least, be it built in or a user's. `COSTS.get(strategy.ties)` comes second."""
-    if strategy.cost is None:
-        return COSTS[strategy.name]
-    if strategy.cost.table is None:
+    return _tabulated_cost(*_given_prices(strategy)) if strategy.cost else COSTS[strategy.name]
+
+
+def price_of(sizes: list[int], strategy: Strategy) -> int:
+    """What a probe with these parts costs in the prices that a user gave."""
+    given, summed = _given_prices(strategy)
+    prices = np.frombuffer(given, "<i8")[sizes].tolist()
+    return sum(prices) if summed else max(prices)
+
+
+def _given_prices(strategy: Strategy) -> tuple[bytes, bool]:
+    if not (strategy.cost and strategy.cost.table):
         raise BadInput(
             f"A tree's file does not keep the prices of the cost {strategy.name!r}, so it can only play the "
             "tree's own probes. To rank probes or leave the tree, give the Cost as the strategy in Python."
         )
-    return _tabulated_cost(strategy.cost)
+    return strategy.cost.table, strategy.cost.summed
 
 
 @lru_cache(maxsize=2)
-def _tabulated_cost(prices: Prices) -> PartCost:
-    table = np.frombuffer(prices.table or b"", "<i8")
+def _tabulated_cost(given: bytes, summed: bool) -> PartCost:
+    """A cost that orders probes as a user's prices do.
+
+    Summed prices lose the price of one code for each code, which is the same for every probe. Otherwise only
+    the order of the prices matters, and they are replaced by their ranks from 1.
+    """
+    prices = np.frombuffer(given, "<i8")
+    if summed:
+        table = prices - np.arange(len(prices)) * prices[1]
+    else:
+        table = np.pad(np.unique(prices[1:], return_inverse=True)[1] + 1, (1, 0))
     steps = np.diff(table)
-    suits_scan = (steps[1:] >= steps[:-1]).all() if prices.summed else (steps >= 0).all()
-    return PartCost(lambda sizes, _: table[sizes], prices.summed, suits_scan=bool(suits_scan))
+    suits_scan = (steps[1:] >= steps[:-1]).all() if summed else (steps >= 0).all()
+    return PartCost(lambda sizes, _: table[sizes], summed, suits_scan=bool(suits_scan))
 
 
 # Random ties go to the lowest `seeded_place`. It shuffles the numbers of 60 bits, in steps that can each be undone.

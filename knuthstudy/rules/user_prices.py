@@ -18,11 +18,7 @@ BYTES_PER_SIZE = 48
 
 
 def tabulated(name: str, function: Callable[[Any], Any], summed: bool, rules: Rules) -> tuple[str, bytes]:
-    """The digest of the function's prices, and for each size from 0 up an int64 that orders probes as they do.
-
-    Summed prices lose the price of one code for each code, which is the same for every probe. Otherwise only
-    the order of the prices matters, and they are replaced by their ranks from 1.
-    """
+    """The digest of the function's prices, and those prices as int64s, for each size from 0 up."""
     require_memory(BYTES_PER_SIZE * rules.secret_count, f"Pricing the parts of {rules}")
     sizes = np.arange(1, rules.secret_count + 1, dtype=np.int64)
     prices = _checked_prices(name, function, sizes)
@@ -31,10 +27,7 @@ def tabulated(name: str, function: Callable[[Any], Any], summed: bool, rules: Ru
         excess = np.abs(prices - sizes * float(prices[0]))
         if min(excess.max() * len(rules.replies), (excess / sizes).max() * len(sizes)) >= LIMIT:
             raise _overflow(name, len(sizes))
-        table = prices - sizes * prices[0]
-    else:
-        table = np.unique(prices, return_inverse=True)[1] + 1
-    return digest, np.pad(table, (1, 0)).astype("<i8").tobytes()
+    return digest, np.pad(prices, (1, 0)).astype("<i8").tobytes()
 
 
 def _checked_prices(name: str, function: Callable[[Any], Any], sizes: Integers) -> Integers:

@@ -190,6 +190,11 @@ def test_a_cost_ranks_and_reviews_by_its_prices(prices):
     assert (found.measure, found.turns[1].cost) == ("price", price("1__") - price(rows[0].probe))
 
 
+@pytest.mark.parametrize(("summed", "cost"), [(False, 625**2 - 256**2), (True, 663_526 - 240_108)])
+def test_a_review_is_in_the_users_own_prices(summed, cost):
+    assert review("1111=0,0", strategy=Cost("squares", lambda sizes: sizes**2, summed)).turns[0].cost == cost
+
+
 def test_a_review_of_a_strategys_own_game_finds_no_cost():
     found = review("1122=B 1344=W 3526=BWW 1462=BW 3632=BBBB 3632=BBBB")
     assert (found.won, [turn.pool_size for turn in found.turns]) == (True, [1296, 256, 44, 7, 1])
