@@ -121,11 +121,10 @@ def _tabulated_cost(given: bytes, summed: bool) -> PartCost:
 
 
 # Random ties go to the lowest `seeded_place`. It shuffles the numbers of 60 bits, in steps that can each be undone.
-# Both directions give the same in Python's integers, in int64 arrays and compiled by Numba.
+# It gives the same in Python's integers, in int64 arrays and compiled by Numba.
 _BITS = 60
 _MASK = (1 << _BITS) - 1
 _FACTORS = (0xF58476D1CE4E5B9, 0x4D049BB133111EB, 0xE3779B97F4A7C15)  # the low bits of SplitMix64's constants
-_INVERSES = tuple(pow(factor, -1, 1 << _BITS) for factor in reversed(_FACTORS))
 
 
 def seed_key(seed: int) -> int:
@@ -139,10 +138,3 @@ def seeded_place[Packed: (int, Integers)](code: Packed, key: int) -> Packed:
         code = ((code ^ key) * factor) & _MASK
         code = code ^ (code >> (_BITS // 2))
     return code
-
-
-def seeded_code[Packed: (int, Integers)](place: Packed, key: int) -> Packed:
-    """The packed code that has this `seeded_place`."""
-    for inverse in _INVERSES:
-        place = (((place ^ (place >> (_BITS // 2))) * inverse) & _MASK) ^ key
-    return place

@@ -50,10 +50,6 @@ class Opening:
         codes = sum(self.parts.values())
         return fsum(size * log2(codes / size) for size in self.parts.values()) / codes
 
-    def cost(self, strategy: str) -> int:
-        """What a built-in one-step strategy makes least."""
-        return COSTS[strategy].of_parts(list(self.parts.values()))
-
 
 def openings_of(rules: Rules) -> list[Opening]:
     """The openings under these rules. A list with few symmetries has very many, and too many are refused."""

@@ -9,7 +9,7 @@ import pytest
 
 from knuthstudy import BadInput, Cost
 from knuthstudy.rules.codes import pack_all
-from knuthstudy.rules.costs import cost_of, seed_key, seeded_code, seeded_place
+from knuthstudy.rules.costs import cost_of, seed_key, seeded_place
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.scoring import all_secrets
 from knuthstudy.rules.strategy import Strategy
@@ -127,4 +127,4 @@ def test_the_seeded_order_is_the_documented_one(seed):
     places = seeded_place(codes, key)
     assert places.tolist() == [*map(naive.seeded_order("123456", seed), naive.all_codes(4, "123456"))]
     assert places.tolist() == [seeded_place(code, key) for code in codes.tolist()]
-    assert np.array_equal(seeded_code(places, key), codes)
+    assert len({*places.tolist()}) == len(codes)
