@@ -43,7 +43,8 @@ def searched_advice(rules: Rules, strategy: Strategy, history: History, run: Run
         if (choice := node.search_node(rules, strategy, history, run, LISTED)) is None:
             raise diagnose(rules, history, run)
         probe, finished, parts, pool = choice
-    stops_at_cap = strategy.kind.goal is Goal.WORST_CASE and strategy.max_guesses
+    # A given probe was compared with no other, and a search for the least worst case stops once it keeps a cap.
+    is_uncompared = (strategy.first and not history) or (strategy.kind.goal is Goal.WORST_CASE and strategy.max_guesses)
     return Advice(
         rules.text(probe),
         sum(parts.values()),
@@ -52,7 +53,7 @@ def searched_advice(rules: Rules, strategy: Strategy, history: History, run: Run
         in_pool=rules.win in parts,
         won=any(turn.reply == rules.win for turn in history),
         finished=finished,
-        proven=(finished and not stops_at_cap) if strategy.kind.proves else None,
+        proven=(finished and not is_uncompared) if strategy.kind.proves else None,
     )
 
 
@@ -72,4 +73,7 @@ def tree_advice(tree: Tree, history: History) -> Advice | None:
         return None
     pool = [node.probe] if won else tree.pool(node, LISTED) if history else tree.rules.first_secrets(LISTED)
     size, largest = (1, 1) if won else (node.pool_size, node.largest_part)
-    return Advice(node.probe, size, pool, largest, bool(node.secret), won, True, tree.origin.finished, tree.proven)
+    # The least total needs the least in every subtree. The least worst case says nothing of most.
+    is_covered = tree.strategy.kind.goal is Goal.TOTAL if history else not tree.strategy.first
+    proven = tree.proven and is_covered
+    return Advice(node.probe, size, pool, largest, bool(node.secret), won, True, tree.origin.finished, proven)

@@ -95,6 +95,25 @@ def test_optimal_advice_leads_to_the_least_total(turn):
     assert naive.least_total(3, "1234", pool=pool, first=probe) == naive.least_total(3, "1234", pool=pool)
 
 
+@pytest.mark.parametrize(
+    ("settings", "searched", "followed"),
+    [
+        ({"strategy": "optimal"}, [True, True], [True, True]),
+        ({"strategy": "optimal", "first": "111"}, [False, True], [False, True]),
+        ({"strategy": "optimal", "first": "111", "max_guesses": 5}, [False, True], [False, True]),
+        ({"strategy": "least-worst"}, [True, True], [True, False]),
+        ({"strategy": "least-worst", "first": "111"}, [False, True], [False, False]),
+        ({"strategy": "least-worst", "max_guesses": 9}, [False, False], [False, False]),
+        ({"strategy": "lookahead", "first": "111"}, [None, None], [None, None]),
+    ],
+)
+def test_only_a_probe_that_beat_all_others_is_proven(settings, searched, followed):
+    tree = knuthstudy.build(3, 4, **settings)
+    games = [], [(tree.first, (1, 0))]
+    assert [next_probe(turns, pegs=3, colors=4, **settings).proven for turns in games] == searched
+    assert [next_probe(turns, tree=tree).proven for turns in games] == followed
+
+
 def test_codes_that_would_fit_with_repeats_are_counted():
     with pytest.raises(NoCodeFits, match="With repeats, 20 codes would") as caught:
         next_probe("1234=0,0 5678=0,1 7890=1,2", game="bulls-and-cows")
