@@ -67,6 +67,16 @@ def read_entry(text: str, probe: Code | None, rules: Rules) -> Turn | Code:
     return read_turn(line, rules) if is_turn or not _is_code_like(line, rules) else read_played(text, rules)
 
 
+def command_in(line: str, rules: Rules) -> list[str]:
+    """The words of a line that may be a command: none if it is a turn or a listed code, unless it starts with /."""
+    words = line.lower().removeprefix("/").split()
+    code = code_named(plain(line.split()[0]), rules)
+    if code is None or HOLE in code or rules.why_not_probe(code):
+        return words
+    is_listed = rules.secrets and code in rules.secrets
+    return [] if _turn_in(line, rules) or (is_listed and len(words) != 2) else words  # two words, as in `top 5`
+
+
 def _small_reply(line: str, rules: Rules) -> Reply | None:
     """The reply that the line spells, if it has no more pegs than a code."""
     with suppress(BadInput):

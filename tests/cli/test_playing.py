@@ -138,6 +138,28 @@ def test_a_word_game_keeps_its_words(cli, tmp_path):
     assert "not on the list" in cli("play --secrets words.txt", stdin="ttt\n").err
 
 
+def test_a_listed_word_is_played_though_it_spells_a_command(cli, tmp_path):
+    (tmp_path / "words.txt").write_text("bake\nedit\nundo\nquit\nhint\ntide\ndiet\nexit\n")
+    out = cli("assist --secrets words.txt", stdin="bake 0,1\nedit 1 0\n").out
+    assert "type /undo or /quit" in out
+    assert re.findall(r"(\d)  ([A-Z]{4})", out) == [("1", "BAKE"), ("2", "EDIT")]
+    out = cli("assist --secrets words.txt", stdin="undo\n0,1\n/undo\n/quit\nhint 4,0\n").out
+    assert ("Took back UNDO=0,1" in out, "Won" in out) == (True, False)
+    out = cli("play --secrets words.txt --secret hint", stdin="quit\nexit\n/hint\nhint\n").out
+    assert ("Hint, with" in out, "You won in 3 guesses" in out) == (True, True)
+
+
+@pytest.mark.parametrize("game", ["", "--no-repeats", "--blacks-only"])
+def test_no_reply_ends_a_game_that_is_not_won(cli, game):
+    replies = [f"{blacks},{whites}" for blacks in range(7) for whites in range(7) if blacks + whites > 4]
+    status, out, err = cli(f"assist {game}", stdin="\n".join([*replies, "4,0"]))
+    assert (status, "Won in 1 guess" in out, "failed" in err) == (0, True, False)
+
+
+def test_rows_obey_headings_that_were_refused(cli):
+    assert "1234  BWW." in cli("assist", stdin="| Versuch | W | B |\n|-|-|-|\n| 1234 | 2 | 1 |\n").out
+
+
 def test_a_command_names_a_skipped_title(cli, tmp_path):
     (tmp_path / "list.txt").write_text("My codes\n1122\n4321\n")
     status, out, err = cli("score 1122 4321 --secrets list.txt")

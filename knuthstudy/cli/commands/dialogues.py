@@ -4,7 +4,8 @@ import io
 import re
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Annotated
 
@@ -17,11 +18,12 @@ from knuthstudy.cli.output import console, note, printable
 from knuthstudy.cli.pegs import code_in_words, code_pegs, game_in_words, print_board, print_codes, print_turns
 from knuthstudy.cli.progress import watched
 from knuthstudy.errors import BadInput, NoAnswer
-from knuthstudy.rules.game import Code
+from knuthstudy.rules.game import Code, Rules
 from knuthstudy.rules.replies import in_digits, turn_in_digits
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
-from knuthstudy.text.turns import code_named, read_code
+from knuthstudy.text.transcripts import command_in
+from knuthstudy.text.turns import read_code
 from knuthstudy.wording import counted
 lazy from knuthstudy.play.advice import Advice
 lazy from knuthstudy.play.assistant import Assistant
@@ -47,6 +49,7 @@ PLAY_HELP = """\
 QUICK_GAME = 300_000  # codes. In a larger game, one who quits would have to wait for Knuth's probes
 QUIT = ("quit", "exit", "q")
 HELP = ("help", "?")
+ASSIST_COMMANDS = ("top", "review", "undo", "fix", "pool", "board")
 
 
 def assist(options: AdviceOptions, turns: Turns = None, file: FollowedTree = None) -> None:
@@ -59,6 +62,7 @@ def assist(options: AdviceOptions, turns: Turns = None, file: FollowedTree = Non
     print(f"Solving {game_in_words(assistant.rules)}, by {guide}.")
     forms = "the number of blacks (2)" if assistant.rules.blacks_only else "blacks,whites (2,1) or as pegs (BBW)"
     print(f"Type each reply as {forms}. Type help for more.")
+    _name_shadowed(ASSIST_COMMANDS, assistant.rules)
     print_board(assistant.history, assistant.rules)
     _open_input()
     _Dialogue(assistant).run()
@@ -125,12 +129,10 @@ class _Dialogue:
 
     def _await_change(self) -> bool:
         """Takes lines until one changes the game. False if the player stops first."""
-        while line := _ask(self._prompt()):
-            try:
+        while line := _ask(self._prompt(), self._rules):
+            with _keeping_the_game():
                 if self._obey(line):
                     return True
-            except (BadInput, NoAnswer) as error:
-                note(str(error))
         return False
 
     def _prompt(self) -> str:
@@ -140,20 +142,20 @@ class _Dialogue:
 
     def _obey(self, line: str) -> bool:
         """Carries out one line. True if it changed the game."""
-        assistant, is_code = self._assistant, code_named(line.upper(), self._rules)
-        match line.lower().split():
+        assistant = self._assistant
+        if self._offer and line.lower() in ("yes", "y"):
+            line = f"/{self._offer}"
+        match command_in(line, self._rules):
             case [word] if word in HELP:
                 print(ASSIST_HELP.format(forms="2 or BB" if self._rules.blacks_only else "2,1 or 2A1B or BBW or +2 -1"))
-            case ["top", *more] if not is_code and re.fullmatch("[0-9]{0,9}", " ".join(more)):
+            case ["top", *more] if re.fullmatch("[0-9]{0,9}", " ".join(more)):
                 with watched(assistant.run) as run:
                     rows = assistant.top(int(more[0]), run) if more else assistant.top(run=run)
                 print_ranking(rows, self._rules, assistant.strategy)
-            case ["review"] if not is_code:
+            case ["review"]:
                 with watched(assistant.run) as run:
                     review = assistant.review(run)
                 print_review(review, self._rules, assistant.strategy)
-            case ["yes" | "y"] if self._offer:
-                return self._obey(self._offer)
             case ["board"]:
                 print_board(assistant.history, self._rules)
             case ["pool" | "list", *more] if more in ([], ["all"]):
@@ -205,25 +207,25 @@ def play(
     """Find a secret yourself, with hints, then see how Knuth's strategy would have, and a review of your game."""
     setter, run = Setter(options.rules, secret, seed), options.run(Strategy())
     print(f"Find the secret: {game_in_words(setter.rules)}.")
-    print("Type a guess, or hint, help or quit.\n")
+    print("Type a guess, or hint, help or quit.")
+    _name_shadowed(("hint", "board"), setter.rules)
+    print()
     _open_input()
-    while not setter.won and (line := _ask(f"Guess {len(setter.history) + 1}: ")):
-        try:
+    while not setter.won and (line := _ask(f"Guess {len(setter.history) + 1}: ", setter.rules)):
+        with _keeping_the_game():
             _obey(line, setter, run)
-        except BadInput as error:
-            note(str(error))
     _print_ending(setter, run)
     if setter.history:
         _print_review(setter, options, run)
 
 
 def _obey(line: str, setter: Setter, run: Run) -> None:
-    match line.lower():
-        case word if word in HELP:
+    match command_in(line, setter.rules):
+        case [word] if word in HELP:
             print(PLAY_HELP.format(whites="" if setter.rules.blacks_only else ", each W one in a wrong place"))
-        case "board":
+        case ["board"]:
             print_board(setter.history, setter.rules)
-        case "hint":
+        case ["hint"]:
             with watched(run) as shown:
                 hint = setter.hint(shown)
             pegs, pool = code_pegs(hint.probe, setter.rules), counted(hint.pool_size, "code")
@@ -254,6 +256,25 @@ def _print_review(setter: Setter, options: Options, run: Run) -> None:
         print(f"\nTo compare each guess with the best probe: {printable(options.command('review', *turns))}")
 
 
+def _name_shadowed(commands: tuple[str, ...], rules: Rules) -> None:
+    """Says how to give the commands that are also codes of this game."""
+    if shadowed := [f"/{word}" for word in (*commands, "help", "quit") if not command_in(word, rules)]:
+        print(f"A word of the list is played as a code. For the command, type {' or '.join(shadowed)}.")
+
+
+@contextmanager
+def _keeping_the_game() -> Iterator[None]:
+    """Turns whatever a line causes into a message, as long as messages can be printed."""
+    try:
+        yield
+    except (BadInput, NoAnswer) as error:
+        note(str(error))
+    except OSError:
+        raise
+    except Exception as error:
+        note(f"That line failed with {error!r:.300}. The game goes on.")
+
+
 def _open_input() -> None:
     """Makes stray bytes harmless, and gives a terminal line editing and history where Python has them."""
     if isinstance(sys.stdin, io.TextIOWrapper):
@@ -263,7 +284,7 @@ def _open_input() -> None:
             import_module("readline")
 
 
-def _ask(prompt: str) -> str | None:
+def _ask(prompt: str, rules: Rules) -> str | None:
     """The next line that is not blank; None on `quit` or at the end of input. Only a terminal is prompted."""
     if sys.stdin is None:
         return None
@@ -278,4 +299,4 @@ def _ask(prompt: str) -> str | None:
         if isinstance(ending, EOFError):
             return None
         raise
-    return None if line.lower() in QUIT else line
+    return None if " ".join(command_in(line, rules)) in QUIT else line
