@@ -9,7 +9,6 @@ from knuthstudy.cli.output import console
 from knuthstudy.rules.game import History, Reply, Rules
 from knuthstudy.rules.replies import in_words
 from knuthstudy.text.color_names import names_of
-from knuthstudy.wording import counted
 
 MOST_NAMED = 12  # a longer list of codes is shown by its letters
 _STYLES = {
@@ -76,10 +75,3 @@ def print_codes(codes: Sequence[str], rules: Rules) -> None:
         print("\n".join(f"  {code_in_words(code, rules)}" for code in codes))
         return
     print(textwrap.fill(" ".join(codes), min(console().width, 80), initial_indent="  ", subsequent_indent="  "))
-
-
-def game_in_words(rules: Rules) -> str:
-    """The rules as `4 pegs of 123456, repeats allowed`."""
-    colors = rules.symbols + (f" ({', '.join(rules.color_names)})" if rules.color_names else "")
-    repeats = [] if rules.secrets else ["repeats allowed" if rules.repeats else "no repeats"]
-    return ", ".join([f"{counted(rules.pegs, 'peg')} of {colors}", *repeats, *rules.variations])

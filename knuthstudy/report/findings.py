@@ -27,27 +27,6 @@ def span(values: Iterable[float], form: str = "{:,}") -> str:
     return "\N{EN DASH}".join(dict.fromkeys(map(form.format, [least, *others[-1:]])))
 
 
-def size_in_words(rules: Rules) -> str:
-    """What a name such as 4x6 stands for, in brief."""
-    return f"{counted(rules.pegs, 'peg')}, {rules.colors} colours, {counted(rules.secret_count, 'secret')}"
-
-
-def rules_in_words(rules: Rules) -> str:
-    """What is hidden, and what may be played."""
-    if rules.secrets:
-        limit = f", and is on a list of {rules.secret_count:,}"
-    else:
-        limit = f", which may {'' if rules.repeats else 'not '}repeat"
-    sentences = [
-        f"a secret has {counted(rules.pegs, 'peg')} from {rules.colors} colours{limit}.",
-        "" if rules.leading_zero else "It does not start with 0.",
-        f"Any of the {rules.probe_count:,} arrangements may be played." if rules.free_probes else "",
-    ]
-    if rules.probe_count < rules.colors**rules.pegs:
-        sentences.append("Only such codes may be played.")
-    return " ".join(filter(None, sentences))
-
-
 def headline(game: Game) -> str:
     """The main finding: that of the game's first strategy, or of its first search if none found a tree."""
     if not game.entries:

@@ -7,9 +7,10 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from knuthstudy.errors import BadInput
-from knuthstudy.report.games import Game, caveat, strategy_name
+from knuthstudy.report.games import Game, caveat
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.openings import Opening, first_parts, openings_of
+from knuthstudy.text.descriptions import strategy_name
 from knuthstudy.text.turns import read_code
 from knuthstudy.tree.tree import Tree
 

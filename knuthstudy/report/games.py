@@ -10,16 +10,15 @@ from typing import NamedTuple
 
 import polars as pl
 
-from knuthstudy.rules.game import SYMBOLS, Rules
-from knuthstudy.rules.strategy import DEFAULT_WIDTH, Strategy
-from knuthstudy.settings import GAMES
+from knuthstudy.rules.game import Rules
+from knuthstudy.rules.strategy import Strategy
 from knuthstudy.study.grid import Cell, grid
 from knuthstudy.study.results import Result
 from knuthstudy.study.table import frame_of
+from knuthstudy.text.descriptions import game_name, strategy_name
 from knuthstudy.tree.tree import Tree
 
 IN_GRID = Strategy("knuth"), Strategy("least-worst"), Strategy("optimal")
-TIES_IN_WORDS = {"member": "", "lowest": "with ties to the lowest", "random": "with random ties"}
 FEW_GAMES = 6
 DIGEST_SHOWN = 6  # digits, to tell apart two lists of one length or two costs of one name
 
@@ -111,25 +110,15 @@ def games_of(results: list[Result]) -> list[Game]:
     by_rules = defaultdict(list)
     for result in sorted(results, key=lambda result: result.tree is None):
         by_rules[result.rules].append(result)
-    names, games = Counter(map(_game_name, by_rules)), []
+    names, games = Counter(map(game_name, by_rules)), []
     for rules, own in by_rules.items():
-        name = _game_name(rules)
+        name = game_name(rules)
         if rules.secrets and names[name] > 1:
             name += f", list {rules.secrets.digest[:DIGEST_SHOWN]}"
         (cell,) = grid(frame_of(result.row for result in own))
         trees = [result.tree for result in own if result.tree is not None]
         games.append(Game(name, rules, cell, _entries(trees), [result for result in own if result.tree is None]))
     return games
-
-
-def _game_name(rules: Rules) -> str:
-    if (rules.pegs, rules.symbols, rules.repeats) == ((bulls := GAMES["bulls-and-cows"]).pegs, bulls.symbols, False):
-        size, notes = "Bulls and Cows", rules.variations
-    else:
-        size = f"{rules.pegs}\N{MULTIPLICATION SIGN}{rules.colors}" + ("" if rules.repeats else " without repeats")
-        is_implied = rules.secrets or SYMBOLS.startswith(rules.symbols)
-        notes = rules.variations if is_implied else [rules.symbols, *rules.variations]
-    return f"{size} ({', '.join(notes)})" if notes else size
 
 
 def _entries(trees: list[Tree]) -> list[Entry]:
@@ -143,18 +132,6 @@ def _entries(trees: list[Tree]) -> list[Entry]:
             name += f", {'sum' if strategy.cost.summed else 'maximum'} of prices {strategy.cost.digest[:DIGEST_SHOWN]}"
         entries.append(Entry(name + caveat(own), own))
     return entries
-
-
-def strategy_name(strategy: Strategy) -> str:
-    """The strategy with the limits that it was given."""
-    limits = [
-        strategy.width not in (None, DEFAULT_WIDTH) and f"width {strategy.width}",
-        strategy.max_guesses and f"within {strategy.max_guesses}",
-        strategy.pool_only and "pool only",
-        strategy.first and f"from {strategy.first}",
-        TIES_IN_WORDS.get(strategy.ties, f"with ties by {strategy.ties}"),
-    ]
-    return " ".join([strategy.name, *(str(limit) for limit in limits if limit)])
 
 
 def caveat(trees: Iterable[Tree]) -> str:

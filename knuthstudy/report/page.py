@@ -16,6 +16,7 @@ from knuthstudy.report.explorer import explorer_of
 from knuthstudy.report.first_probes import first_probes_of
 from knuthstudy.report.games import by_size, compared, games_of, grid_tables
 from knuthstudy.rules.replies import in_words
+from knuthstudy.text import descriptions
 from knuthstudy.version import __version__
 from knuthstudy.wording import counted
 lazy from knuthstudy.study.study import Study
@@ -49,7 +50,7 @@ def picture(study: Study) -> bytes:
         panels["The share of secrets, with the smallest drawn wider"] = partial(charts.shares, game.rivals)
     else:
         panels["The secrets that still fit, turn by turn"] = partial(charts.pools, lead)
-    rules = f"The game is {game.name}: {findings.rules_in_words(game.rules)}"
+    rules = f"The game is {game.name}: {descriptions.rules_in_words(game.rules)}"
     return charts.png(findings.headline(game), rules, panels, len(game.rivals))
 
 
@@ -72,6 +73,7 @@ def _templates() -> Environment:
     templates.globals |= {
         "charts": charts,
         "findings": findings,
+        "descriptions": descriptions,
         "svg": lambda chart, *arguments, **size: Markup(charts.svg(partial(chart, *arguments), **size)),
         "column_widths": _column_widths,
         "counted": counted,

@@ -2,38 +2,15 @@
 
 from html import escape
 
-from knuthstudy.rules.game import Rules
-from knuthstudy.rules.strategy import Goal, Strategy
+from knuthstudy.rules.strategy import Goal
+from knuthstudy.text.descriptions import game_with_size, strategy_in_words
 from knuthstudy.wording import counted, enough_or_not
 lazy from knuthstudy.tree.tree import Tree
 
 
-def game_text(rules: Rules) -> str:
-    """The rules in a phrase."""
-    phrases = [counted(rules.pegs, "peg"), f"{rules.colors} colours ({rules.symbols})"]
-    phrases += ["no repeats"] * (not rules.repeats) + rules.variations
-    count = "" if rules.secrets else ": " + counted(rules.secret_count, "secret" if rules.free_probes else "code")
-    return ", ".join(phrases) + count
-
-
-def strategy_text(strategy: Strategy) -> str:
-    """The strategy and the limits that it was given, in a phrase."""
-    ties = {"member": None, "lowest": "ties to the lowest code", "random": f"random ties with seed {strategy.seed}"}
-    phrases = [
-        strategy.name,
-        strategy.cost and f"the least {'sum' if strategy.cost.summed else 'maximum'} of given prices",
-        ties.get(strategy.ties, f"ties by {strategy.ties}"),
-        strategy.width and f"width {strategy.width}",
-        strategy.pool_only and "probes from the pool only",
-        strategy.max_guesses and f"within {counted(strategy.max_guesses, 'guess')}",
-        strategy.first and "first probe given",
-    ]
-    return ", ".join(str(phrase) for phrase in phrases if phrase)
-
-
 def settings_lines(tree: Tree) -> dict[str, str]:
     """The labelled lines above the histogram."""
-    return {"Game": game_text(tree.rules), "Strategy": strategy_text(tree.strategy), "First probe": tree.first}
+    return {"Game": game_with_size(tree.rules), "Strategy": strategy_in_words(tree.strategy), "First probe": tree.first}
 
 
 def result_lines(tree: Tree) -> dict[str, str]:

@@ -172,6 +172,11 @@ def test_next_says_whether_it_followed_the_tree(cli, tree_file):
     assert "either the file" in cli("next --pegs 3 --tree", tree_file).refusal
 
 
+@pytest.mark.parametrize("name", ["next", "review", "assist"])
+def test_the_cap_is_named(cli, name):
+    assert "optimal, within 4 guesses" in cli(f"{name} 12=B --pegs 2 --colors 3 --strategy optimal --max-guesses 4").out
+
+
 def test_next_obeys_the_config(cli, tmp_path):
     (tmp_path / "config.toml").write_text('strategy = "entropy"')
     assert [cli(f"next --json {more}").json["probe"] for more in ("", "--no-config")] == ["1234", "1122"]

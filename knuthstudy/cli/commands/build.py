@@ -16,7 +16,7 @@ from knuthstudy.memory import in_units
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
-from knuthstudy.tree.summary import strategy_text
+from knuthstudy.text.descriptions import strategy_in_words
 lazy from knuthstudy.solver.build import build_file
 lazy from knuthstudy.solver.estimate import estimate_build
 lazy from knuthstudy.tree.file import default_path
@@ -55,7 +55,7 @@ def _print_estimate(rules: Rules, strategy: Strategy, run: Run, as_json: bool) -
     unknown = "unknown for an exact search; --time-limit sets one"
     print_fields(
         {
-            "Game": f"{rules}, {strategy_text(strategy)}",
+            "Game": f"{rules}, {strategy_in_words(strategy)}",
             "Time": f"about {timedelta(seconds=max(1, round(seconds)))}" if seconds else unknown,
             "Memory": f"about {in_units(estimate.memory_bytes)}",
             "File": f"about {in_units(estimate.file_bytes)}",

@@ -15,13 +15,14 @@ from knuthstudy.cli.commands.next import FollowedTree, Turns, assistant_of, cave
 from knuthstudy.cli.figures import print_ranking, print_review
 from knuthstudy.cli.options import AdviceOptions, GameOptions, Options
 from knuthstudy.cli.output import console, note, printable
-from knuthstudy.cli.pegs import code_in_words, code_pegs, game_in_words, print_board, print_codes, print_turns
+from knuthstudy.cli.pegs import code_in_words, code_pegs, print_board, print_codes, print_turns
 from knuthstudy.cli.progress import watched
 from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.rules.game import Code, Rules
 from knuthstudy.rules.replies import in_digits, turn_in_digits
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
+from knuthstudy.text.descriptions import game_in_words, strategy_in_words
 from knuthstudy.text.transcripts import command_in
 from knuthstudy.text.turns import read_code
 from knuthstudy.wording import counted
@@ -58,7 +59,7 @@ def assist(options: AdviceOptions, turns: Turns = None, file: FollowedTree = Non
     You may also play other probes, undo, correct an earlier turn and list the pool. Type `help` in the game.
     """
     assistant = assistant_of(options, turns, file)
-    guide = printable(file) if file else f"the {assistant.strategy.name} strategy"
+    guide = printable(file) if file else f"the strategy {strategy_in_words(assistant.strategy)}"
     print(f"Solving {game_in_words(assistant.rules)}, by {guide}.")
     forms = "the number of blacks (2)" if assistant.rules.blacks_only else "blacks,whites (2,1) or as pegs (BBW)"
     print(f"Type each reply as {forms}. Type help for more.")

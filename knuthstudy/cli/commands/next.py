@@ -11,11 +11,11 @@ from typer import Argument, Option
 from knuthstudy.cli.figures import print_ranking, print_review
 from knuthstudy.cli.options import AdviceOptions, Json, Options
 from knuthstudy.cli.output import print_fields, print_json
-from knuthstudy.cli.pegs import code_in_words, game_in_words, print_codes
+from knuthstudy.cli.pegs import code_in_words, print_codes
 from knuthstudy.cli.progress import watched
 from knuthstudy.errors import NoAnswer
 from knuthstudy.rules.replies import in_words
-from knuthstudy.rules.strategy import Strategy
+from knuthstudy.text.descriptions import game_in_words, strategy_in_words
 from knuthstudy.wording import counted
 lazy from knuthstudy.play.advice import Advice
 lazy from knuthstudy.play.assistant import Assistant, strategy_off
@@ -58,7 +58,7 @@ def review(options: AdviceOptions, turns: Turns = None, as_json: Json = False) -
     if as_json:
         print_json(found.facts(assistant.strategy))
         return
-    print_fields(_setting(assistant, options.config_path) | {"Strategy": _strategy_in_words(assistant.strategy)})
+    print_fields(_setting(assistant, options.config_path) | {"Strategy": strategy_in_words(assistant.strategy)})
     print()
     print_review(found, assistant.rules, assistant.strategy)
 
@@ -107,16 +107,11 @@ def _turns_in_words(assistant: Assistant) -> dict[str, object]:
     }
 
 
-def _strategy_in_words(strategy: Strategy) -> str:
-    ties = "" if strategy.ties == Strategy.ties else f", ties {strategy.ties}"
-    return strategy.name + (", pool only" if strategy.pool_only else "") + ties
-
-
 def _print_advice(advice: Advice, assistant: Assistant, fields: dict[str, object]) -> None:
     if assistant.tree is not None:
         fields["Tree"] = f"{assistant.tree.path}" + ("" if advice.from_tree else ", which these turns leave")
     if not advice.from_tree:
-        fields["Strategy"] = _strategy_in_words(assistant.strategy)
+        fields["Strategy"] = strategy_in_words(assistant.strategy)
     fields |= _turns_in_words(assistant)
     probe = code_in_words(advice.probe, assistant.rules)
     fields |= {"Won": f"the secret is {probe}"} if advice.won else {"Play": f"{probe}, which {prospects(advice)}"}

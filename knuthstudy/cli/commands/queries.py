@@ -10,7 +10,7 @@ from knuthstudy.cli.output import print_json, print_table, printable
 from knuthstudy.cli.summary import print_summary
 from knuthstudy.errors import NoAnswer
 from knuthstudy.rules.strategy import Goal
-from knuthstudy.tree.summary import game_text
+from knuthstudy.text.descriptions import game_with_size
 from knuthstudy.wording import counted
 
 TRACE_KEYS = {  # the lists in the JSON, and the field of a step that each holds
@@ -54,7 +54,7 @@ def verify(
         f"{counted(tree.max_guesses, 'guess')}, {tree.total_guesses:,} in total."
     )
     if tree.rules.variations:  # the file names its own rules, and the verdict holds only under those
-        print(f"Its game is {game_text(tree.rules)}.")
+        print(f"Its game is {game_with_size(tree.rules)}.")
     if tree.strategy.kind.proves and tree.strategy.kind.goal is Goal.TOTAL:
         print("Not checked: that the total is optimal. Only a new search can prove that.")
     elif tree.proven:

@@ -7,9 +7,9 @@ from typer import Argument
 
 from knuthstudy.cli.options import GameOptions, Json
 from knuthstudy.cli.output import console, print_json, print_table
-from knuthstudy.cli.pegs import game_in_words
 from knuthstudy.rules.replies import in_digits, reply_to
 from knuthstudy.rules.strategy import ONE_STEP, Strategy
+from knuthstudy.text.descriptions import game_in_words
 from knuthstudy.text.turns import read_code, read_secret
 from knuthstudy.wording import counted
 lazy from knuthstudy.rules.openings import Opening, cheapest, openings_of

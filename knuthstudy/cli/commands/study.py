@@ -14,6 +14,7 @@ from knuthstudy.cli.output import note, print_fields, print_json, print_table
 from knuthstudy.cli.progress import watched
 from knuthstudy.errors import NoAnswer, Undecided
 from knuthstudy.rules.strategy import Strategy
+from knuthstudy.text.descriptions import strategy_in_words
 from knuthstudy.wording import counted
 lazy from knuthstudy.study.claims import Value, Verdict, verdicts
 lazy from knuthstudy.study.forecast import forecast
@@ -21,7 +22,6 @@ lazy from knuthstudy.study.plan import Failure, StudyPlan, make_plan
 lazy from knuthstudy.study.results import Result
 lazy from knuthstudy.study.study import Listener, Study, carry_out, check_outputs
 lazy from knuthstudy.study.table import CSV_FILE, why_no_tree
-lazy from knuthstudy.tree.summary import strategy_text
 
 VALUE_WIDTH = 16
 STUDY_HEADINGS = "Game", "Strategy", "First", "Total", "Mean", "Worst", "Result"
@@ -96,7 +96,9 @@ def study(
 
 def _printer(plan: StudyPlan, as_json: bool) -> Listener:
     """Prints a line as soon as a case ends, with the headings above the first result."""
-    names = [(str(search.rules), strategy_text(search.strategy), "-" * search.rules.pegs) for search in plan.searches]
+    names = [
+        (str(search.rules), strategy_in_words(search.strategy), "-" * search.rules.pegs) for search in plan.searches
+    ]
     widths = [max(map(len, column)) for column in zip(STUDY_HEADINGS[:3], *names, strict=True)]
 
     def tell(study: Study, outcome: Result | Failure) -> None:
@@ -106,7 +108,7 @@ def _printer(plan: StudyPlan, as_json: bool) -> Listener:
             return
         if len(study.results) == 1:
             print(STUDY_ROW.format(*STUDY_HEADINGS, widths=widths))
-        settings = outcome.row["game"], strategy_text(outcome.strategy), outcome.row["first"] or "-"
+        settings = outcome.row["game"], strategy_in_words(outcome.strategy), outcome.row["first"] or "-"
         print(STUDY_ROW.format(*settings, *_result_cells(outcome), widths=widths), flush=True)
 
     return tell
