@@ -7,18 +7,10 @@ from knuthstudy.cli.pegs import code_pegs
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.strategy import Goal, Strategy
+from knuthstudy.text.measures import MEASURES
 lazy from knuthstudy.play.ranking import Figures
 lazy from knuthstudy.play.review import Review, ReviewedTurn
 
-# Each figure's heading and format, and what a review's cost is if it goes by that figure.
-FIGURES = {
-    "largest_part": ("Largest part", ",", "how many more codes the probe could have left, at worst"),
-    "part_count": ("Parts", ",", "how many fewer different replies the probe could get"),
-    "expected_size": ("Expected size", ",.2f", "how many more codes the probe leaves, on average"),
-    "entropy": ("Entropy (bits)", ".3f", "how many fewer bits the probe's reply tells, on average"),
-    "total": ("Total", ",", ""),
-    "mean": ("Mean", ".4f", "how many more guesses the game takes after that probe, on average"),
-}
 _MEANS = {  # by whether the strategy proves
     True: "The mean is the guesses per code from here on, with the best play. It is proven least for each probe.",
     False: "The mean is the guesses per code from here on, as lookahead plays. It is not proven least.",
@@ -27,12 +19,12 @@ _MEANS = {  # by whether the strategy proves
 
 def print_ranking(rows: list[Figures], rules: Rules, strategy: Strategy) -> None:
     """Prints the best probes with their figures, and says what their order means."""
-    names = [name for name in FIGURES if any(getattr(row, name) is not None for row in rows)]
+    names = [name for name in MEASURES if any(getattr(row, name) is not None for row in rows)]
     cells: list[list[str | Text]] = [
         [str(place), code_pegs(row.probe, rules), "yes" if row.in_pool else "no", *(_shown(row, n) for n in names)]
         for place, row in enumerate(rows, 1)
     ]
-    print_table(["", "Probe", "In pool", *(FIGURES[name][0] for name in names)], cells, "><<" + ">" * len(names))
+    print_table(["", "Probe", "In pool", *(MEASURES[name].heading for name in names)], cells, "><<" + ">" * len(names))
     if "mean" in names:
         print(_MEANS[strategy.kind.proves])
     elif strategy.kind.is_exact and rows[1:]:
@@ -43,10 +35,10 @@ def print_ranking(rows: list[Figures], rules: Rules, strategy: Strategy) -> None
 
 def print_review(review: Review, rules: Rules, strategy: Strategy) -> None:
     """Prints each probe played beside the best one, and says what the cost means."""
-    heading, _, meaning = FIGURES[review.measure]
+    heading = MEASURES[review.measure].heading
     rows = [_review_row(number, turn, review.measure, rules) for number, turn in enumerate(review.turns, 1)]
     print_table(["Turn", "Pool", "Played", "Reply", "Left", heading, "Best", heading, "Cost"], rows, ">><<>><><")
-    print(f"The cost is {meaning}.")
+    print(f"The cost is {MEASURES[review.measure].shortfall}.")
     if strategy.kind.goal is Goal.TOTAL:
         print(_MEANS[strategy.kind.proves])
     elif not strategy.kind.measure:
@@ -62,7 +54,7 @@ def _review_row(number: int, turn: ReviewedTurn, measure: str, rules: Rules) -> 
     if turn.cost is None:
         cost = missing
     elif turn.cost:
-        cost = format(turn.cost, "+" + FIGURES[measure][1])
+        cost = format(turn.cost, "+" + MEASURES[measure].form)
     else:
         cost = "a chance to win" if best and best.in_pool > played.in_pool and measure != "mean" else "none"
     return [
@@ -75,4 +67,4 @@ def _review_row(number: int, turn: ReviewedTurn, measure: str, rules: Rules) -> 
 
 def _shown(figures: Figures, name: str, missing: str = "-") -> str:
     value = getattr(figures, name)
-    return missing if value is None else format(value, FIGURES[name][1])
+    return missing if value is None else format(value, MEASURES[name].form)

@@ -14,13 +14,12 @@ from knuthstudy.rules.costs import price_of
 from knuthstudy.rules.game import Code, History, Reply, Rules
 from knuthstudy.rules.strategy import Goal, Strategy
 from knuthstudy.run import Run
+from knuthstudy.text.measures import MEASURES
 from knuthstudy.text.turns import read_code
 lazy from knuthstudy.solver.exact.probe_totals import OutOfTime, Totals
 
 Advisor = Callable[[History, Run], Advice]
 Cuts = dict[Code, dict[Reply, int]]  # the parts of some probes
-
-_GAINS = ("part_count", "entropy")  # the figures of which more is better
 
 
 @dataclass(frozen=True)
@@ -66,11 +65,7 @@ def reviewed(rules: Rules, strategy: Strategy, history: History, advise: Advisor
     wins = [index for index, turn in enumerate(history) if turn.reply == rules.win]
     ends = range(1, (wins[0] + 1 if wins else len(history)) + 1)
     turns = [_last_turn(rules, strategy, history[:end], parts[end - 1], advise, run) for end in ends]
-    return Review(turns, _measure_of(strategy), bool(wins))
-
-
-def _measure_of(strategy: Strategy) -> str:
-    return strategy.kind.measure or "largest_part"
+    return Review(turns, strategy.kind.measure or "largest_part", bool(wins))
 
 
 def _last_turn(
@@ -93,7 +88,7 @@ def _last_turn(
         paid, least = (price_of([*cuts[code].values()], strategy) for code in (probe, advised))
         cost: float | None = paid - least
     else:
-        cost = _shortfall(played, best, _measure_of(strategy))
+        cost = _shortfall(played, best, strategy.kind.measure or "largest_part")
     finished = bool(totals) if wants_totals else advice.finished
     return ReviewedTurn(size, played, rules.shown(reply), parts[reply], best, cost, finished)
 
@@ -110,4 +105,5 @@ def _shortfall(played: Figures, best: Figures, measure: str) -> float | None:
     own, other = getattr(played, measure), getattr(best, measure)
     if own is None or other is None:
         return None
-    return round(other - own if measure in _GAINS else own - other, 12) + 0  # equal entropies may differ in a last bit
+    shortfall = other - own if MEASURES[measure].is_gain else own - other
+    return round(shortfall, 12) + 0  # equal entropies may differ in a last bit

@@ -1,6 +1,5 @@
 """The first probes that the report compares, in tables narrow enough for a phone and for paper."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from math import ceil
 from operator import attrgetter
@@ -11,20 +10,15 @@ from knuthstudy.report.games import Game, caveat
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.openings import Opening, first_parts, openings_of
 from knuthstudy.text.descriptions import strategy_name
+from knuthstudy.text.measures import OF_PARTS, Measure
 from knuthstudy.text.turns import read_code
 from knuthstudy.tree.tree import Tree
 
 MOST_SHOWN = 12  # unless the study has trees for more
 TABLE_LETTERS, LEAST_LETTERS = 40, 6  # across the probes' columns of one table, and in one column
-MEASURES: list[tuple[str, str, str, Callable]] = [
-    ("Largest part", "largest_part", "{:,}", min),
-    ("Parts", "part_count", "{}", max),
-    ("Expected size", "expected_size", "{:,.1f}", min),
-    ("Entropy, bits", "entropy", "{:.3f}", max),
-]
 
 
-class Measure(NamedTuple):
+class Row(NamedTuple):
     """A row below the parts: its text for each probe that has a value, and the best of those."""
 
     name: str
@@ -37,7 +31,7 @@ class FirstProbes(NamedTuple):
 
     every: list[Opening]
     tables: list[list[Opening]]
-    measures: list[Measure]
+    measures: list[Row]
 
 
 def first_probes_of(game: Game) -> FirstProbes:
@@ -48,16 +42,16 @@ def first_probes_of(game: Game) -> FirstProbes:
     except BadInput:  # a list with few symmetries
         every = []
     own = [Opening(probe, first_parts(read_code(probe, game.rules), game.rules)) for probe in started]
-    best = [choose(every, key=attrgetter(key)) for _, key, _, choose in MEASURES if every]
+    best = [(max if one.is_gain else min)(every, key=attrgetter(key)) for key, one in OF_PARTS.items() if every]
     shown = {opening.probe: opening for opening in own + best}
     for opening in sorted(every, key=attrgetter("largest_part")):
         if len(shown) < MOST_SHOWN:
             shown.setdefault(opening.probe, opening)
-    measures = [_measure(name, shown, key, form, choose) for name, key, form, choose in MEASURES]
+    measures = [_row(shown, key, measure) for key, measure in OF_PARTS.items()]
     if len(started) > 1:
         by = strategy_name(replace(game.entries[0].tree.strategy, first=None)) + caveat(started.values())
-        measures.append(_measure(f"Total by {by}", started, "total_guesses", "{:,}", min))
-        measures.append(_measure(f"Worst by {by}", started, "max_guesses", "{}", min))
+        measures.append(_row(started, "total_guesses", Measure(f"Total by {by}", ",")))
+        measures.append(_row(started, "max_guesses", Measure(f"Worst by {by}", ",")))
     in_order = sorted(shown.values(), key=lambda opening: read_code(opening.probe, game.rules))
     return FirstProbes(every, _tables(in_order, game.rules), measures)
 
@@ -69,11 +63,11 @@ def _by_first_probe(game: Game) -> dict[str, Tree]:
     return {tree.first: tree for tree in trees if replace(tree.strategy, first=None) == strategy}
 
 
-def _measure(name: str, subjects: dict[str, Opening] | dict[str, Tree], key: str, form: str, best: Callable) -> Measure:
-    values = {probe: getattr(subject, key) for probe, subject in subjects.items()}
-    return Measure(
-        name, {probe: form.format(value) for probe, value in values.items()}, form.format(best(values.values()))
-    )
+def _row(subjects: dict[str, Opening] | dict[str, Tree], key: str, measure: Measure) -> Row:
+    form = measure.form.replace(".2f", ".1f")  # the columns are narrow
+    texts = {probe: format(getattr(subject, key), form) for probe, subject in subjects.items()}
+    best = (max if measure.is_gain else min)(texts, key=lambda probe: getattr(subjects[probe], key))
+    return Row(measure.heading, texts, texts[best])
 
 
 def _tables(openings: list[Opening], rules: Rules) -> list[list[Opening]]:

@@ -8,19 +8,13 @@ from typer import Argument
 from knuthstudy.cli.options import GameOptions, Json
 from knuthstudy.cli.output import console, print_json, print_table
 from knuthstudy.rules.replies import in_digits, reply_to
-from knuthstudy.rules.strategy import ONE_STEP, Strategy
+from knuthstudy.rules.strategy import KINDS, ONE_STEP, Strategy
 from knuthstudy.text.descriptions import game_in_words
+from knuthstudy.text.measures import OF_PARTS
 from knuthstudy.text.turns import read_code, read_secret
 from knuthstudy.wording import counted
 lazy from knuthstudy.rules.openings import Opening, cheapest, openings_of
 
-# Each measure's attribute, heading and format, and the strategy that goes by it.
-MEASURES = (
-    ("largest_part", "Largest part", ",", "knuth"),
-    ("part_count", "Parts", ",", "most-parts"),
-    ("expected_size", "Expected size", ",.2f", "expected-size"),
-    ("entropy", "Entropy (bits)", ".3f", "entropy"),
-)
 PIPED_WIDTH = 100
 MOST_SHOWN = 50  # 10 pegs have 42 shapes
 
@@ -64,7 +58,7 @@ def _described(opening: Opening, replies: list[Any], picks: dict[str, str]) -> d
         "probe": opening.probe,
         "in_pool": opening.in_pool,
         "part_sizes": [opening.parts.get(reply, 0) for reply in replies],
-        **{measure: getattr(opening, measure) for measure, *_ in MEASURES},
+        **{measure: getattr(opening, measure) for measure in OF_PARTS},
         "picked_by": _pickers(opening, picks),
     }
 
@@ -82,11 +76,11 @@ def _side_by_side(found: list[Opening]) -> list[list[Opening]]:
 
 
 def _print_measures(found: list[Opening], picks: dict[str, str]) -> None:
-    def cells(opening: Opening) -> list[Text]:
-        return [
-            Text(format(getattr(opening, measure), form), "bold cyan" if picks[name] == opening.probe else "")
-            for measure, _, form, name in MEASURES
-        ]
-
-    rows: list[list[str | Text]] = [[one.probe, *cells(one), ", ".join(_pickers(one, picks))] for one in found]
-    print_table(["Probe", *(heading for _, heading, *_ in MEASURES), "Picked by"], rows, "<>>>>")
+    best, rows = {KINDS[name].measure: probe for name, probe in picks.items()}, list[list[str | Text]]()
+    for one in found:
+        cells = (
+            Text(format(getattr(one, key), measure.form), "bold cyan" if best[key] == one.probe else "")
+            for key, measure in OF_PARTS.items()
+        )
+        rows.append([one.probe, *cells, ", ".join(_pickers(one, picks))])
+    print_table(["Probe", *(measure.heading for measure in OF_PARTS.values()), "Picked by"], rows, "<>>>>")
