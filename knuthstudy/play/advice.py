@@ -6,8 +6,7 @@ Numba is loaded only for a search, and Polars only for a tree.
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from knuthstudy.play.contradiction import diagnose
-from knuthstudy.play.pools import LISTED
+from knuthstudy.play.contradiction import LISTED, diagnose
 from knuthstudy.play.ranking import Figures
 from knuthstudy.rules.game import History, Rules
 from knuthstudy.rules.openings import first_by_formula, first_parts

@@ -12,8 +12,7 @@ from knuthstudy.errors import BadInput
 from knuthstudy.files import expanded
 from knuthstudy.keywords import check_count, check_type, grouped
 from knuthstudy.play.advice import Advice, searched_advice, tree_advice
-from knuthstudy.play.conventions import fitting_conventions
-from knuthstudy.play.pools import secrets_after
+from knuthstudy.play.contradiction import fitting_conventions
 from knuthstudy.play.ranking import MAX_TOP, Figures, ranking
 from knuthstudy.play.review import Review, reviewed
 from knuthstudy.rules.game import Code, History, Rules, Turn
@@ -22,8 +21,9 @@ from knuthstudy.run import Run
 from knuthstudy.settings import GameKeywords, RunKeywords, StrategyKeywords, make_rules, make_run, make_strategy
 from knuthstudy.text.transcripts import TypedTurns, read_entry, read_history
 from knuthstudy.text.turn_tables import MarkdownTable
-from knuthstudy.text.turns import ImpossibleReply, plain
+from knuthstudy.text.turns import ImpossibleReply, plain, read_code
 from knuthstudy.wording import counted, setting
+lazy from knuthstudy.solver.node import lowest_codes
 lazy from knuthstudy.tree.tree import Tree, load
 
 
@@ -45,7 +45,10 @@ class Assistant:
         """The best probes now, starting with the advised one. There are none once the game is won."""
         check_count(setting("top"), count, 1, MAX_TOP)
         advice = self.advise(run)
-        return [] if advice.won else ranking(self.rules, self.strategy, self.history, advice, count, run or self.run)
+        probe, totals = read_code(advice.probe, self.rules), advice.finished or advice.from_tree
+        if advice.won:
+            return []
+        return ranking(self.rules, self.strategy, self.history, probe, count, run or self.run, totals)
 
     def review(self, run: Run | None = None) -> Review:
         """Each turn so far beside the best one. Raises NoCodeFits if the replies contradict each other."""
@@ -55,9 +58,11 @@ class Assistant:
         """The codes that fit, in order: all of them, or the first `limit`."""
         if limit is not None:
             check_count("limit", limit, 0, 2**63 - 1)
-        if self.history and self.tree is not None and (node := self.tree.follow(self.history)):
+        if not self.history:
+            return self.rules.first_secrets(limit)
+        if self.tree is not None and (node := self.tree.follow(self.history)):
             return self.tree.pool(node, limit)
-        return secrets_after(self.rules, self.history, limit, self.run)
+        return lowest_codes(self.rules, self.history, limit, self.run)
 
     def record(self, reply: object, probe: str | None = None) -> None:
         """Adds a turn: the reply to the suggested probe, or to another."""

@@ -4,15 +4,13 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from knuthstudy.play.pools import parts_after
 from knuthstudy.rules.game import Code, History, Reply, Rules
-from knuthstudy.rules.openings import Opening, first_by_formula, in_order, openings_of
+from knuthstudy.rules.openings import Opening, first_by_formula, first_parts, in_order, openings_of
 from knuthstudy.rules.strategy import Goal, Strategy
 from knuthstudy.run import Run
 from knuthstudy.text.turns import read_code
-lazy from knuthstudy.play.advice import Advice
 lazy from knuthstudy.solver.exact.probe_totals import OutOfTime, Totals
-lazy from knuthstudy.solver.node import cheapest_probes
+lazy from knuthstudy.solver.node import cheapest_probes, part_sizes
 
 MAX_TOP = 10**6
 
@@ -41,6 +39,11 @@ class Figures:
         return {key: value for key, value in asdict(self).items() if key not in unused}
 
 
+def parts_after(rules: Rules, history: History, probe: Code, run: Run) -> dict[Reply, int]:
+    """The number of codes that fit the turns and give each reply to the probe. Before any turn, it needs no Numba."""
+    return part_sizes(rules, history, probe, run) if history else first_parts(probe, rules)
+
+
 def figures_of(probe: Code, parts: dict[Reply, int], rules: Rules, total: int | None = None) -> Figures:
     """The figures of a probe with these parts."""
     cut, mean = Opening(rules.text(probe), parts), total and total / sum(parts.values())
@@ -48,17 +51,19 @@ def figures_of(probe: Code, parts: dict[Reply, int], rules: Rules, total: int | 
     return Figures(cut.probe, rules.win in parts, *measures, total, mean)
 
 
-def ranking(rules: Rules, strategy: Strategy, history: History, advice: Advice, count: int, run: Run) -> list[Figures]:
+def ranking(
+    rules: Rules, strategy: Strategy, history: History, advised: Code, count: int, run: Run, totals: bool
+) -> list[Figures]:
     """The advised probe, and then the others in the strategy's order, without those that repeat a row's figures.
 
-    Where an exact strategy has no totals to go by, they are in Knuth's order.
+    An exact strategy's are in Knuth's order, unless it goes by `totals` and there is time for them.
     """
-    parts = parts_after(rules, history, advised := read_code(advice.probe, rules), run)
-    if strategy.kind.goal is Goal.TOTAL and (advice.finished or advice.from_tree):
+    parts = parts_after(rules, history, advised, run)
+    if strategy.kind.goal is Goal.TOTAL and totals:
         with suppress(OutOfTime):
             return _by_total(rules, strategy, history, advised, parts, count, run)
     rows = [figures_of(advised, parts, rules)]
-    for probe in _by_cost(rules, strategy, history, count, run) if count > 1 and advice.pool_size > 1 else ():
+    for probe in _by_cost(rules, strategy, history, count, run) if count > 1 and sum(parts.values()) > 1 else ():
         other = parts_after(rules, history, probe, run)
         if (rules.win in other, sorted(other.values())) != (rules.win in parts, sorted(parts.values())):
             rows.append(figures_of(probe, other, rules))

@@ -8,8 +8,7 @@ from typing import Any
 from knuthstudy.errors import BadInput, NoTree
 from knuthstudy.play.advice import Advice
 from knuthstudy.play.contradiction import diagnose
-from knuthstudy.play.pools import parts_after
-from knuthstudy.play.ranking import Figures, figures_of
+from knuthstudy.play.ranking import Figures, figures_of, parts_after
 from knuthstudy.rules.costs import price_of
 from knuthstudy.rules.game import Code, History, Reply, Rules
 from knuthstudy.rules.strategy import Goal, Strategy

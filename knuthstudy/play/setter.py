@@ -5,10 +5,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Unpack
 
+lazy from numba.core import event
+
 from knuthstudy.errors import BadInput
 from knuthstudy.keywords import check_type
 from knuthstudy.play.advice import Advice, searched_advice
-from knuthstudy.play.pools import parts_after
+from knuthstudy.play.ranking import parts_after
 from knuthstudy.play.review import Review, reviewed
 from knuthstudy.rules.game import Code, History, Reply, Rules, Turn
 from knuthstudy.rules.replies import reply_to
@@ -16,11 +18,14 @@ from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
 from knuthstudy.settings import GameKeywords, make_rules
 from knuthstudy.text.turns import read_code, read_secret
-lazy from knuthstudy.play.precompiled import NotCompiled, without_compiling
 
 # The most that a quick review has: turns, probes, and pairs of a member and a probe.
 QUICK_TURNS, QUICK_PROBES, QUICK_PAIRS = 30, 2**24, 5 * 10**12
 UNBOUNDED = 40  # a pair takes this much longer where bags rule out few probes: with blacks only, or a list
+
+
+class _NotCompiled(Exception):
+    """A kernel is in neither the memory nor the cache."""
 
 
 class Setter:
@@ -69,7 +74,15 @@ class Setter:
 
     def quick_review(self, run: Run) -> Review | None:
         """The review, if it should take under a second. Compiling takes longer."""
-        with suppress(NotCompiled), without_compiling():
+
+        class Refusal(event.Listener):  # defined here, so that Numba is loaded no sooner
+            def on_start(self, _event: event.Event) -> None:
+                raise _NotCompiled
+
+            def on_end(self, _event: event.Event) -> None:
+                pass
+
+        with suppress(_NotCompiled), event.install_listener("numba:compile", Refusal()):
             return self.review(run) if self._is_short(run) else None
         return None
 
