@@ -22,14 +22,15 @@ def print_summary(tree: Tree, file: Path, config: Path | None = None, as_json: b
     if as_json:
         print_json(stats | tree.effort | files)
         return
-    print_fields(settings_lines(tree), LABEL_WIDTH)
+    print_fields(settings_lines(tree.rules, tree.strategy, stats), LABEL_WIDTH)
     print()
     _print_histogram(tree.histogram)
     print()
     if rows := tree.effort.get("first_probes"):
         _print_first_probes(rows)
         print()
-    print_fields(result_lines(tree) | {name.title(): path for name, path in files.items() if path}, LABEL_WIDTH)
+    named = {name.title(): path for name, path in files.items() if path}
+    print_fields(result_lines(tree.strategy, stats) | named, LABEL_WIDTH)
 
 
 def _print_first_probes(rows: list[dict[str, Any]]) -> None:

@@ -87,7 +87,7 @@ class Tree:
         )
 
     def _repr_html_(self) -> str:
-        return summary_html(self)
+        return summary_html(self.rules, self.strategy, self.stats())
 
     @property
     def histogram(self) -> list[int]:
