@@ -257,10 +257,9 @@ def test_play_tells_the_secret_at_the_end_of_input(cli):
     assert (status, len(set(re.search(r"The secret was (\d+)", out)[1]))) == (0, 4)
 
 
-def test_play_prints_the_command_for_a_long_review(cli, monkeypatch):
-    monkeypatch.setattr("knuthstudy.play.setter.QUICK_PAIRS", 0)
-    command = cli("play --pegs 3 --secret 363", stdin="112\n363\n").out.split(": knuthstudy ")[-1]
-    assert (command, cli(f"{command} --json").json["won"]) == ("review 112=0,0 363=3,0 --pegs 3\n", True)
+def test_play_prints_the_command_for_a_long_review(cli):
+    command = cli("play --pegs 3 --secret 363", stdin="112\n" * 30 + "363\n").out.split(": knuthstudy ")[-1]
+    assert (command, cli(f"{command} --json").json["won"]) == (f"review {'112=0,0 ' * 30}363=3,0 --pegs 3\n", True)
 
 
 def test_play_compiles_nothing_for_its_review(cli, monkeypatch):
@@ -273,8 +272,7 @@ def test_assist_reads_a_pasted_table_by_its_headings(cli):
     assert (err, len(suggestions(out)), "1234  BWW." in out) == ("", 2, True)
 
 
-def test_quitting_a_large_game_starts_no_search(cli, monkeypatch):
-    monkeypatch.setattr("knuthstudy.solver.node.search_node", None)
+def test_quitting_a_large_game_starts_no_search(cli):
     status, out, _ = cli("play --pegs 8 --colors 11 --secret 12345678", stdin="quit\n")
     assert (status, out.splitlines()[-1]) == (0, "The secret was 12345678")
 

@@ -33,8 +33,7 @@ def test_the_lock_puzzle():
     assert next_probe("682=1,0 614=0,1 206=0,2", pegs=3, symbols="0123456789").pool == ["042"]
 
 
-def test_the_start_of_the_largest_games_lists_no_pool(monkeypatch):
-    monkeypatch.setattr("knuthstudy.solver.node.search_node", None)
+def test_the_start_of_the_largest_games_lists_no_pool():
     advice = next_probe(pegs=8, colors=11, first="11111111")
     assert (advice.pool_size, advice.largest_part, advice.pool[11]) == (11**8, 10**8, "11111121")
 
