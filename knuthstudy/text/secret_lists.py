@@ -174,6 +174,8 @@ def _is_ambiguous(line: str, below: list[str]) -> bool:
 def _is_title(line: str, below: list[str]) -> bool:
     """Whether the line is text above some codes, and neither it nor its first word could be another."""
     words = line.split()
+    if 2 * sum(len(word) == 1 for word in words) > len(words):  # mostly pegs, as in `NaN,1,2,3`
+        return False
     is_phrase = bool(words[1:] and below and re.search(r"[^\W\d_]{2}", line))
     lengths = len(words[0]), len("".join(words))
     return _heads_numbers(line, below) or (is_phrase and _commonest_length(below) not in lengths)

@@ -70,6 +70,7 @@ def test_a_list_reads_the_same_however_it_is_saved(read, form, codes, symbols):
         ("0,1,2,3\n1,1,2,2\n4,3,2,1\n", ["1122", "4321"]),
         ("0,1,2,3\n1,1,2,2\n0,1,2,3\n", ["0123", "1122"]),
         ("0\nbold\nword\n", ["BOLD", "WORD"]),
+        ("Peg 1,Peg 2\n1,2\n2,2\n", ["12", "22"]),
         ("0123\n1122\n", ["0123", "1122"]),
     ],
 )
@@ -88,6 +89,7 @@ def test_a_first_line_is_dropped_only_if_it_is_no_code(read, content, secrets):
         ("word\nwork\nfork\n", {}, "line 1: 'WORD' could be a heading or a code"),
         ("word\nbold\ndraw\n", {}, "line 1: 'WORD' could be a heading or a code"),
         ("pegs\n1234\n4321\n", {}, "line 1: 'PEGS' could be a heading or a code"),
+        ("NaN,1,2,3\n4,3,2,1\n", {}, "line 1: 'NAN 1 2 3' is not one code"),
         ("RG BY\nRRGG\nBYBY\n", {}, "line 1: 'RG BY' is not one code"),
         ("0,1,2,3\n1,0,2,2\n", {}, "line 1: '0123' could be a heading or a code"),
         (",0,1,2,3\n0,1,1,2,2\n1,4,3,2,1\n", {}, "line 1: '0123' has 4 pegs, not 5"),
