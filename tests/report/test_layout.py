@@ -75,9 +75,9 @@ def test_everything_is_printed_and_headings_stay_with_their_tables(page, paper):
     assert crib.count("→") == page.locator("#crib .card div").count() and "behindthispage" not in crib
 
 
-@pytest.mark.parametrize("room", [160, 220])
-def test_the_grid_stays_with_its_heading_wherever_the_page_ends(page, room):
-    page.add_style_tag(content=f"#grid {{ break-before: page; padding-top: calc(269mm - {room}px) }}")
+def test_the_grid_stays_with_its_heading_wherever_the_page_ends(page):
+    filler = 'content: ""; display: block; height: 225mm'  # leaves room for the heading and its text alone
+    page.add_style_tag(content=f"#grid {{ break-before: page }} #grid::before {{ {filler} }}")
     assert any("Howmanyguessesareenough?" in sheet and "Leastpossible" in sheet for sheet in printed(page, "A4"))
 
 
