@@ -16,33 +16,31 @@ from knuthstudy.report.explorer import explorer_of
 from knuthstudy.report.first_probes import first_probes_of
 from knuthstudy.report.games import by_size, compared, games_of, grid_tables
 from knuthstudy.rules.replies import in_words
+from knuthstudy.study.plan import Failure
+from knuthstudy.study.results import Result
 from knuthstudy.text import descriptions
 from knuthstudy.version import __version__
 from knuthstudy.wording import counted
-lazy from knuthstudy.study.study import Study
 
 
-def page(study: Study) -> bytes:
+def page(title: str, results: list[Result], failures: list[Failure]) -> bytes:
     """The report as HTML. It leads with the first tree, if there is one."""
-    games = games_of(study.results)
+    games, trees = games_of(results), [result.tree for result in results if result.tree is not None]
     parts: dict[str, Any] = {
         "compared": compared(games),
         "seeded": [(game, entry) for game in games for entry in game.entries if len(entry.trees) > 1],
         "grid_tables": grid_tables(games),
         "sizes": by_size(games),
     }
-    if study.trees:
-        parts |= {
-            "explorer": explorer_of(games),
-            "first_probes": first_probes_of(games[0]),
-            "crib": crib_of(study.trees[0]),
-        }
+    if trees:
+        parts |= {"explorer": explorer_of(games), "first_probes": first_probes_of(games[0]), "crib": crib_of(trees[0])}
+    study = {"title": title, "failures": failures, "trees": trees}
     return _templates().get_template("report.html").render(parts, study=study, games=games).encode(errors="replace")
 
 
-def picture(study: Study) -> bytes:
+def picture(results: list[Result]) -> bytes:
     """The first tree's finding as a PNG for a slide: its histogram, beside the other strategies or its pools."""
-    game = games_of(study.results)[0]
+    game = games_of(results)[0]
     lead = game.entries[0]
     caption = f"Secrets by guesses taken, under {lead.name_for([lead.tree])}"
     panels: dict[str, Chart] = {caption: partial(charts.histogram, lead.tree)}

@@ -143,7 +143,9 @@ def _write_table(study: Study, folder: Path) -> None:
 
 
 def _write_report(study: Study, folder: Path) -> None:
-    contents = {PAGE_FILE: page(study)} | ({PICTURE_FILE: picture(study)} if study.trees else {})
+    contents = {PAGE_FILE: page(study.title, study.results, study.failures)}
+    if study.trees:
+        contents[PICTURE_FILE] = picture(study.results)
     for name, content in contents.items():
         _check_free(folder / name)
         with replacing(folder / name) as draft:

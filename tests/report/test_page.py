@@ -24,6 +24,10 @@ from knuthstudy.tree.file import Origin
 TIMES, DASH, AT_MOST = "\N{MULTIPLICATION SIGN}", "\N{EN DASH}", "\N{LESS-THAN OR EQUAL TO}"
 
 
+def html_of(study):
+    return report.page(study.title, study.results, study.failures)
+
+
 def rows_of(page, selector):
     cells = (
         "rows => rows.map(row => [...row.cells].filter(cell => !cell.matches('.bar')).map(cell => cell.textContent))"
@@ -40,7 +44,7 @@ def game_of(*trees):
 
 
 def text_of(study):
-    words = re.sub(r"<(script|style|svg).*?</\1>|<.*?>", "", report.page(study).decode(), flags=re.S)
+    words = re.sub(r"<(script|style|svg).*?</\1>|<.*?>", "", html_of(study).decode(), flags=re.S)
     return " ".join(html.unescape(words).split())
 
 
@@ -207,9 +211,9 @@ def test_a_crib_sheet_that_cannot_hold_the_third_probes_says_so(monkeypatch, knu
 @pytest.mark.parametrize("game", [{"pegs": 1, "colors": 2}, {"pegs": 2, "colors": 35}, {"pegs": 10, "colors": 2}])
 def test_a_single_tree_makes_a_report_and_the_same_one_each_time(game):
     study = study_of(tree := knuthstudy.build(**game))
-    made = report.page(study)
+    made = html_of(study)
     assert f"{tree.rules.secret_count:,} secrets in at most {tree.max_guesses} guesses".encode() in made
-    assert made == report.page(study)
+    assert made == html_of(study)
 
 
 def test_the_picture_is_a_png(classic):
