@@ -1,7 +1,8 @@
-"""Words that messages share: plurals, and a setting's name as its reader would type it."""
+"""Words that messages share: plurals, durations, and a setting's name as its reader would type it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 CHECKPOINT_LINE = b"knuthstudy checkpoint of "  # starts each record of a checkpoint, and so the file
 _on_command_line = False  # for the whole process, since a search words its messages on other threads
@@ -9,7 +10,12 @@ _on_command_line = False  # for the whole process, since a search words its mess
 
 def counted(number: int, noun: str) -> str:
     """The number with its noun, as `1 code`, `1,296 codes` or `5 guesses`."""
-    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith(("s", "ch")) else "s")
+
+
+def clock(seconds: float) -> str:
+    """A duration as `1:02:03`."""
+    return str(timedelta(seconds=round(min(max(seconds, 0), 1e12))))
 
 
 def enough_or_not(enough: int | None, lower_bound: int) -> str:

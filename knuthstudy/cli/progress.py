@@ -5,7 +5,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import timedelta
 from time import monotonic
 
 from rich.live import Live
@@ -16,7 +15,7 @@ from rich.text import Text
 
 from knuthstudy.cli.output import console, note, printable
 from knuthstudy.run import Run, Watcher
-from knuthstudy.wording import enough_or_not
+from knuthstudy.wording import clock, enough_or_not
 
 QUIET_SECONDS, FRAME_SECONDS = 0.5, 0.125  # on a terminal: a search that ends sooner shows nothing
 FIRST_LOG_SECONDS, LOG_SECONDS = 10, 30
@@ -79,7 +78,7 @@ class Status(Watcher):
         if self._is_compiling:
             return "Compiling the search. Later runs skip this."
         now = monotonic()
-        phrases = [*self._achieved(), f"{_clock(now - self._started)} spent", *self._left(now)]
+        phrases = [*self._achieved(), f"{clock(now - self._started)} spent", *self._left(now)]
         return f"{self._name}: {', '.join(phrases)}"
 
     def _achieved(self) -> Iterator[str]:
@@ -98,15 +97,11 @@ class Status(Watcher):
     def _left(self, now: float) -> Iterator[str]:
         first, share = self._first, self.share
         if self._deadline:
-            yield f"{_clock(self._deadline - now)} to the limit"
+            yield f"{clock(self._deadline - now)} to the limit"
         elif share == 1:
             yield "finishing"
         elif first and share and share > first[1]:
-            yield f"about {_clock((now - first[0]) * (1 - share) / (share - first[1]))} left"
-
-
-def _clock(seconds: float) -> str:
-    return str(timedelta(seconds=round(min(max(seconds, 0), 1e12))))
+            yield f"about {clock((now - first[0]) * (1 - share) / (share - first[1]))} left"
 
 
 def _log(status: Status, ended: threading.Event) -> None:

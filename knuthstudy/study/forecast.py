@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from knuthstudy.run import Run
 from knuthstudy.solver.estimate import estimate_build
 from knuthstudy.study.plan import StudyPlan
 from knuthstudy.study.results import earlier_result
-from knuthstudy.wording import counted
+from knuthstudy.wording import clock, counted
 
 # Measured on two cores. Sampling a search takes about two seconds, which is longer than a smaller game's whole build.
 CASE_SECONDS, CODE_SECONDS = 0.02, 2e-6
@@ -31,11 +30,13 @@ class Forecast(NamedTuple):
 
     def __str__(self) -> str:
         cases = counted(self.cases, "case") + (f", {self.reused:,} of them done earlier" if self.reused else "")
-        limits, times = [*filter(None, self.limits)], [f"about {_clock(self.seconds)}"]
+        limits, times = [*filter(None, self.limits)], [f"about {clock(max(self.seconds, 1))}"]
         if limits:
-            times.append(f"up to {_clock(sum(limits))} for {_searches(len(limits))} with a time limit")
+            times.append(
+                f"up to {clock(max(sum(limits), 1))} for {counted(len(limits), 'exact search')} with a time limit"
+            )
         if unlimited := self.limits.count(None):
-            times.append(f"{_searches(unlimited)} with no time limit")
+            times.append(f"{counted(unlimited, 'exact search')} with no time limit")
         return f"{cases}. Estimated time: {', plus '.join(times)}."
 
 
@@ -61,11 +62,3 @@ def forecast(plan: StudyPlan, folder: Path, run: Run) -> Forecast:
 def _typical(strategy: Strategy) -> Strategy:
     """One strategy for all first probes and seeds, which are taken to change the time little."""
     return replace(strategy, first=None, seed=None if strategy.seed is None else 0)
-
-
-def _searches(count: int) -> str:
-    return f"{count:,} exact search" + "es" * (count > 1)
-
-
-def _clock(seconds: float) -> timedelta:
-    return timedelta(seconds=round(min(max(seconds, 1), 1e12)))

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from datetime import timedelta
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -15,6 +14,7 @@ from knuthstudy.files import write_text
 from knuthstudy.study.grid import IS_CLASSIC, grid
 from knuthstudy.study.results import rows_in
 from knuthstudy.study.table import frame_of, read_csv, write_csv
+from knuthstudy.wording import clock
 
 TABLE, PAGE, KEPT = ROOT / "docs/results/table.csv", ROOT / "docs/results.md", "outputs/reference/"
 MARKS = dict(zip(SOURCES, ascii_lowercase, strict=False))
@@ -58,7 +58,7 @@ def page(table: pl.DataFrame) -> str:
 
     stopped = table.filter(strategy="least-worst").group_by(GAME).agg(pl.max("stopped_after")).drop_nulls()
     still_open = [
-        (cells[game], timedelta(seconds=round(seconds)))
+        (cells[game], clock(seconds))
         for game, seconds in sorted(((*game,), seconds) for *game, seconds in stopped.rows())
         if not cells[game].least_worst.value
     ]

@@ -1,7 +1,6 @@
 """The command that builds a tree."""
 
 import time
-from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +16,7 @@ from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
 from knuthstudy.text.descriptions import strategy_in_words
+from knuthstudy.wording import clock
 lazy from knuthstudy.solver.build import build_file
 lazy from knuthstudy.solver.estimate import estimate_build
 lazy from knuthstudy.tree.file import default_path
@@ -56,7 +56,7 @@ def _print_estimate(rules: Rules, strategy: Strategy, run: Run, as_json: bool) -
     print_fields(
         {
             "Game": f"{rules}, {strategy_in_words(strategy)}",
-            "Time": f"about {timedelta(seconds=max(1, round(seconds)))}" if seconds else unknown,
+            "Time": f"about {clock(max(seconds, 1))}" if seconds else unknown,
             "Memory": f"about {in_units(estimate.memory_bytes)}",
             "File": f"about {in_units(estimate.file_bytes)}",
         }
