@@ -4,7 +4,6 @@ A finished tree speaks for itself. Any other search leaves a record beside the p
 """
 
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from math import inf
@@ -22,7 +21,7 @@ from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
 from knuthstudy.solver.build import build_file
 from knuthstudy.study.plan import Search
-from knuthstudy.study.table import TABLE_FILE, Row, frame_of, no_tree_row, settings_row, tree_row
+from knuthstudy.study.table import Row, frame_of, no_tree_row, settings_row, tree_row
 from knuthstudy.tree.file import HEADER_KEY, default_path
 from knuthstudy.tree.table import POLARS_ERRORS
 from knuthstudy.tree.tree import Tree, load
@@ -82,7 +81,7 @@ def earlier_result(search: Search, folder: Path) -> Result | None:
             return None
         if tree is not None and _is_final(tree):
             return Result(rules, strategy, tree_row(tree), tree, True)
-        record = _read_record(path.with_suffix(RECORD_SUFFIX))
+        record = read_record(path.with_suffix(RECORD_SUFFIX))
         row, (version, had) = record.row, record.attempt or (None, None)
         if version != SEARCH_VERSION or not settings_row(rules, strategy).items() <= row.items():
             return None
@@ -95,23 +94,7 @@ def earlier_result(search: Search, folder: Path) -> Result | None:
     return None
 
 
-def rows_in(folder: Path) -> Iterator[Row]:
-    """The row of every result in a folder, whichever study or version left it. Each tree is verified."""
-    if not folder.is_dir():
-        raise BadInput(f"There is no folder {folder}. Give one that a study has written.")
-    records = [_read_record(path) for path in sorted(folder.glob(f"*{RECORD_SUFFIX}"))]
-    by_file = {record.row["file"]: record for record in records}
-    for path in sorted({*folder.glob("*.parquet")} - {folder / TABLE_FILE}):
-        tree = load(path)
-        try:
-            tree.verify()
-        except NoAnswer as error:
-            raise NoAnswer(f"{path}: {error}") from error
-        yield by_file[path.name].row_of(tree) if path.name in by_file else tree_row(tree)
-    yield from (record.row for record in records if record.row["file"] is None)
-
-
-def _read_record(path: Path) -> Record:
+def read_record(path: Path) -> Record:
     try:
         record = msgspec.json.decode(path.read_bytes(), type=Record)
         (record.row,) = frame_of([record.row]).to_dicts()  # which checks the values, and adds any missing column
@@ -147,7 +130,7 @@ def _inherited(search: Search, path: Path) -> int | None:
     with suppress(BadInput):
         if path.is_file() and ((tree := load(path)).rules, tree.strategy) == (search.rules, search.strategy):
             reached = _reached(tree.stats())
-            if (_read_record(path.with_suffix(RECORD_SUFFIX)).row_of(tree)["stopped_after"] or inf) < (
+            if (read_record(path.with_suffix(RECORD_SUFFIX)).row_of(tree)["stopped_after"] or inf) < (
                 search.time_limit or inf
             ):
                 return None

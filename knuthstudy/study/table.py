@@ -94,12 +94,6 @@ def write_csv(frame: pl.DataFrame, path: Path) -> None:
         draft.write_bytes(flattened(frame).write_csv().encode())
 
 
-def read_csv(path: Path) -> pl.DataFrame:
-    """The table that `write_csv` wrote."""
-    rows = pl.read_csv(path.read_bytes(), schema={**ROW_SCHEMA, "histogram": pl.String})
-    return rows.with_columns(pl.col("histogram").str.split(" ").cast(ROW_SCHEMA["histogram"]))
-
-
 def study_catalog(folder: Path) -> Catalog:
     """The tables for SQL: `study`, and `nodes`, which has the rows of all its trees and the `file` of each."""
     path = expanded(folder) / TABLE_FILE

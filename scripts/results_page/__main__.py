@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -12,14 +13,37 @@ from sources import ROOT, SOURCES, Game, confirmations, figure_of
 from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.files import write_text
 from knuthstudy.study.grid import IS_CLASSIC, grid
-from knuthstudy.study.results import rows_in
-from knuthstudy.study.table import frame_of, read_csv, write_csv
+from knuthstudy.study.results import RECORD_SUFFIX, read_record
+from knuthstudy.study.table import ROW_SCHEMA, TABLE_FILE, Row, frame_of, tree_row, write_csv
+from knuthstudy.tree.tree import load
 from knuthstudy.wording import clock
 
 TABLE, PAGE, KEPT = ROOT / "docs/results/table.csv", ROOT / "docs/results.md", "outputs/reference/"
 MARKS = dict(zip(SOURCES, ascii_lowercase, strict=False))
 GAME = "pegs", "colors", "repeats"
 IS_KEPT = pl.col("file").str.starts_with(KEPT)
+
+
+def rows_in(folder: Path) -> Iterator[Row]:
+    """The row of every result in a folder, whichever study or version left it. Each tree is verified."""
+    if not folder.is_dir():
+        raise BadInput(f"There is no folder {folder}. Give one that a study has written.")
+    records = [read_record(path) for path in sorted(folder.glob(f"*{RECORD_SUFFIX}"))]
+    by_file = {record.row["file"]: record for record in records}
+    for path in sorted({*folder.glob("*.parquet")} - {folder / TABLE_FILE}):
+        tree = load(path)
+        try:
+            tree.verify()
+        except NoAnswer as error:
+            raise NoAnswer(f"{path}: {error}") from error
+        yield by_file[path.name].row_of(tree) if path.name in by_file else tree_row(tree)
+    yield from (record.row for record in records if record.row["file"] is None)
+
+
+def read_csv(path: Path) -> pl.DataFrame:
+    """The table that `write_csv` wrote."""
+    rows = pl.read_csv(path.read_bytes(), schema={**ROW_SCHEMA, "histogram": pl.String})
+    return rows.with_columns(pl.col("histogram").str.split(" ").cast(ROW_SCHEMA["histogram"]))
 
 
 def gathered(folders: list[Path]) -> pl.DataFrame:

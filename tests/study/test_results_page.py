@@ -11,11 +11,10 @@ from references import PRICED
 import knuthstudy
 from knuthstudy.study.grid import grid
 from knuthstudy.study.plan import make_plan
-from knuthstudy.study.table import read_csv
 
 ROOT = Path(__file__).parents[2]
-TABLE = read_csv(ROOT / "docs/results/table.csv")
 SCRIPT = runpy.run_path(str(ROOT / "scripts/results_page"))
+TABLE = SCRIPT["read_csv"](ROOT / "docs/results/table.csv")
 
 
 def test_the_page_is_what_the_script_makes_of_the_table():

@@ -1,5 +1,6 @@
 import json
 import re
+import runpy
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,9 +14,9 @@ from knuthstudy.rules.strategy import Goal
 from knuthstudy.solver.estimate import Estimate
 from knuthstudy.study import results
 from knuthstudy.study.plan import make_plan
-from knuthstudy.study.table import read_csv
 
 ROOT = Path(__file__).parents[2]
+read_csv = runpy.run_path(str(ROOT / "scripts/results_page"))["read_csv"]
 
 
 def study(cli, table, options="--no-report"):
