@@ -13,7 +13,8 @@ from knuthstudy.run import Run
 from knuthstudy.settings import BuildKeywords, settings_of
 from knuthstudy.solver.one_step import LEAST_GRAIN, OneStepAgenda, in_order
 from knuthstudy.solver.task import Job
-from knuthstudy.tree.tree import Origin, Tree
+from knuthstudy.tree.header import Origin
+from knuthstudy.tree.tree import Tree
 from knuthstudy.wording import setting
 from knuthstudy.workers.checkpoint import Checkpoint, checkpoint_beside
 from knuthstudy.workers.joblib import thread_count, workers_for

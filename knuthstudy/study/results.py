@@ -22,7 +22,8 @@ from knuthstudy.run import Run
 from knuthstudy.solver.build import build_file
 from knuthstudy.study.plan import Search
 from knuthstudy.study.table import Row, frame_of, no_tree_row, settings_row, tree_row
-from knuthstudy.tree.file import HEADER_KEY, default_path
+from knuthstudy.tree.file import default_path
+from knuthstudy.tree.header import HEADER_KEY
 from knuthstudy.tree.table import POLARS_ERRORS
 from knuthstudy.tree.tree import Tree, load
 

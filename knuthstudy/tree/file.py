@@ -1,4 +1,4 @@
-"""The tree file: its name, its header, and writing and reading it."""
+"""The tree file: its name, and writing and reading it."""
 
 import os
 import re
@@ -6,14 +6,12 @@ import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import msgspec
 import polars as pl
 lazy import nanoarrow
 
@@ -21,7 +19,7 @@ from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.files import PathLike, expanded, replacing
 from knuthstudy.rules.game import SYMBOLS, Reply, Rules
 from knuthstudy.rules.strategy import MAX_GUESSES, Strategy
-from knuthstudy.tree.header import RulesEntry, StrategyEntry, rules_entry, rules_from, strategy_entry, strategy_from
+from knuthstudy.tree.header import FORMAT_VERSION, Origin, header_in, metadata_of
 from knuthstudy.tree.table import (
     BASIC_COLUMNS,
     BATCH_ROWS,
@@ -33,13 +31,10 @@ from knuthstudy.tree.table import (
     Table,
     wins_under,
 )
-from knuthstudy.version import __version__
 from knuthstudy.wording import CHECKPOINT_LINE
 lazy from knuthstudy.tree.records import MemoryTable, nodes_of
 lazy from knuthstudy.tree.verify import verify
 
-FORMAT_VERSION = 2
-HEADER_KEY = "knuthstudy"
 READ_ROWS = 2 * BATCH_ROWS
 HELD_BYTES = 2**17  # a file no larger is read once and kept
 VERSION_1_TYPES = dict.fromkeys(("node", "parent", "pool_size", "largest_part"), pl.UInt32) | dict.fromkeys(
@@ -49,25 +44,6 @@ SCHEMAS: dict[int, dict[str, Any]] = {
     1: {name: VERSION_1_TYPES.get(name, SCHEMA[name]) for name in BASIC_COLUMNS},
     FORMAT_VERSION: SCHEMA,
 }
-
-
-@dataclass(frozen=True)
-class Origin:
-    """The search that made a tree, and what it proved."""
-
-    search: str | None = None  # its version; None for an imported tree, and for a version 1 file
-    finished: bool = True  # False if a time limit stopped an exact search
-    lower_bound: int | None = None  # no strategy with these settings has a lower total, or for least-worst, worst case
-
-
-class Header(msgspec.Struct):
-    """The JSON in the file's key-value entry."""
-
-    format_version: int
-    rules: dict[str, Any]
-    strategy: dict[str, Any]
-    origin: Origin = Origin()
-    package_version: str = ""
 
 
 def default_path(rules: Rules, strategy: Strategy) -> Path:
@@ -99,8 +75,7 @@ def _slug(name: str) -> str:
 
 def write_table(table: Table, rules: Rules, strategy: Strategy, origin: Origin, path: PathLike) -> None:
     """Streams the rows into a file, which replaces any earlier one atomically."""
-    header = Header(FORMAT_VERSION, rules_entry(rules), strategy_entry(strategy), origin, __version__)
-    entries = {HEADER_KEY: msgspec.json.encode(header).decode()}
+    entries = metadata_of(rules, strategy, origin)
     # pyarrow takes a table's metadata from the Arrow schema in the file, and other readers from the file itself.
     types = {name: nanoarrow.int64() if SCHEMA[name].is_integer() else nanoarrow.large_string() for name in COLUMNS}
     schema = nanoarrow.Schema(nanoarrow.struct(types), metadata=entries)
@@ -130,7 +105,7 @@ class FileTable(Table):
                 if content.startswith(b"PAR1") and not file.seekable():  # a pipe cannot be opened again
                     self._content = content + file.read()
             with self._source() as source:
-                self.version, self.rules, self.strategy, self.origin = self._header(pl.read_parquet_metadata(source))
+                self.version, self.rules, self.strategy, self.origin = header_in(pl.read_parquet_metadata(source), path)
             self.stored = self._checked_columns(self._stored_rows().collect_schema())
 
     def __len__(self) -> int:
@@ -239,26 +214,6 @@ class FileTable(Table):
                 f"{self._name} is empty, cut short, damaged or not a Parquet file. Build the tree again."
             ) from error
 
-    def _header(self, entries: dict[str, str]) -> tuple[int, Rules, Strategy, Origin]:
-        if HEADER_KEY not in entries:
-            raise BadInput(
-                f"{self._name} is a Parquet file, but not a tree: it has no `{HEADER_KEY}` metadata. "
-                "Give a file that `build` or `import` wrote."
-            )
-        try:
-            entry = msgspec.json.decode(entries[HEADER_KEY], type=dict[str, Any])
-            if not (novelty := _novelty(entry)):
-                header = msgspec.convert(entry, Header)
-                rules = rules_from(header.rules)
-                return header.format_version, rules, strategy_from(header.strategy, rules), header.origin
-        except (msgspec.DecodeError, BadInput) as error:
-            reason = str(error).partition(". ")[0].rstrip(".")
-            raise BadInput(f"{self._name} has damaged metadata ({reason}). Build the tree again.") from error
-        raise BadInput(
-            f"{self._name} has {novelty}, which knuthstudy {__version__} does not know. "
-            "Upgrade knuthstudy, or build the tree again."
-        )
-
     def _checked_columns(self, schema: pl.Schema) -> tuple[str, ...]:
         wanted = SCHEMAS[self.version]
         for name, dtype in wanted.items():
@@ -272,16 +227,6 @@ class FileTable(Table):
 def incomplete(path: PathLike | None) -> BadInput:
     """The refusal of a file whose rows can be read, but are no tree."""
     return BadInput(f"{path} is not a complete tree. `knuthstudy verify` names its first wrong row.")
-
-
-def _novelty(entry: dict[str, Any]) -> str | None:
-    """What in a header only a later release can read. To ignore a rule would be to verify another game."""
-    if (version := msgspec.convert(entry.get("format_version"), int)) not in SCHEMAS:
-        return f"format version {version}"
-    for key, kind in (("rules", RulesEntry), ("strategy", StrategyEntry)):
-        if unknown := msgspec.convert(entry.get(key), dict).keys() - set(kind.__struct_fields__):
-            return f"the setting `{min(unknown)}`"
-    return None
 
 
 def _last_progress(checkpoint: BinaryIO) -> str:

@@ -1,15 +1,40 @@
-"""Rules and strategies as JSON holds them. A setting that came after the first release is left out at its default."""
+"""A tree's settings and origin as JSON. A setting that came after the first release is left out at its default."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
+from knuthstudy.errors import BadInput
+from knuthstudy.files import PathLike
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import IMPORTED, Prices, Strategy, check_cost_name
 from knuthstudy.settings import make_strategy, with_settings
 from knuthstudy.text.secret_lists import Listing, rules_of_list
+from knuthstudy.version import __version__
 
+FORMAT_VERSION = 2
+HEADER_KEY = "knuthstudy"
 _ALWAYS_WRITTEN = ("pegs", "symbols", "repeats", "name", "first", "pool_only", "max_guesses", "width")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The search that made a tree, and what it proved."""
+
+    search: str | None = None  # its version; None for an imported tree, and for a version 1 file
+    finished: bool = True  # False if a time limit stopped an exact search
+    lower_bound: int | None = None  # no strategy with these settings has a lower total, or for least-worst, worst case
+
+
+class Header(msgspec.Struct):
+    """The JSON in the file's key-value entry."""
+
+    format_version: int
+    rules: dict[str, Any]
+    strategy: dict[str, Any]
+    origin: Origin = Origin()
+    package_version: str = ""
 
 
 class RulesEntry(msgspec.Struct, forbid_unknown_fields=True):
@@ -42,6 +67,44 @@ class StrategyEntry(msgspec.Struct, forbid_unknown_fields=True):
     ties: str = Strategy.ties
     seed: int | None = None
     cost: CostEntry | None = None
+
+
+def metadata_of(rules: Rules, strategy: Strategy, origin: Origin) -> dict[str, str]:
+    """The key-value entries of a tree's file."""
+    header = Header(FORMAT_VERSION, rules_entry(rules), strategy_entry(strategy), origin, __version__)
+    return {HEADER_KEY: msgspec.json.encode(header).decode()}
+
+
+def header_in(metadata: dict[str, str], path: PathLike) -> tuple[int, Rules, Strategy, Origin]:
+    """The format version, settings and origin in a file's key-value entries."""
+    if HEADER_KEY not in metadata:
+        raise BadInput(
+            f"{path} is a Parquet file, but not a tree: it has no `{HEADER_KEY}` metadata. "
+            "Give a file that `build` or `import` wrote."
+        )
+    try:
+        entry = msgspec.json.decode(metadata[HEADER_KEY], type=dict[str, Any])
+        if not (novelty := _novelty(entry)):
+            header = msgspec.convert(entry, Header)
+            rules = rules_from(header.rules)
+            return header.format_version, rules, strategy_from(header.strategy, rules), header.origin
+    except (msgspec.DecodeError, BadInput) as error:
+        reason = str(error).partition(". ")[0].rstrip(".")
+        raise BadInput(f"{path} has damaged metadata ({reason}). Build the tree again.") from error
+    raise BadInput(
+        f"{path} has {novelty}, which knuthstudy {__version__} does not know. "
+        "Upgrade knuthstudy, or build the tree again."
+    )
+
+
+def _novelty(entry: dict[str, Any]) -> str | None:
+    """What in a header only a later release can read. To ignore a rule would be to verify another game."""
+    if (version := msgspec.convert(entry.get("format_version"), int)) not in range(1, FORMAT_VERSION + 1):
+        return f"format version {version}"
+    for key, kind in (("rules", RulesEntry), ("strategy", StrategyEntry)):
+        if unknown := msgspec.convert(entry.get(key), dict).keys() - set(kind.__struct_fields__):
+            return f"the setting `{min(unknown)}`"
+    return None
 
 
 def rules_entry(rules: Rules) -> dict[str, Any]:

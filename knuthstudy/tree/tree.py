@@ -14,7 +14,8 @@ from knuthstudy.rules.game import History, Reply, Rules
 from knuthstudy.rules.replies import reply_to
 from knuthstudy.rules.strategy import MAX_GUESSES, Goal, Strategy
 from knuthstudy.text.turns import read_code, read_reply, read_secret
-from knuthstudy.tree.file import FileTable, Origin, incomplete, write_table
+from knuthstudy.tree.file import FileTable, incomplete, write_table
+from knuthstudy.tree.header import Origin
 from knuthstudy.tree.summary import summary_html
 from knuthstudy.tree.table import (
     BATCH_ROWS,

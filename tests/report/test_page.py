@@ -19,7 +19,7 @@ from knuthstudy.rules.strategy import Strategy
 from knuthstudy.study.results import Result
 from knuthstudy.study.study import Study
 from knuthstudy.study.table import no_tree_row, tree_row
-from knuthstudy.tree.file import Origin
+from knuthstudy.tree.header import Origin
 
 TIMES, DASH, AT_MOST = "\N{MULTIPLICATION SIGN}", "\N{EN DASH}", "\N{LESS-THAN OR EQUAL TO}"
 

@@ -21,7 +21,8 @@ from knuthstudy.files import check_writable, replacing
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.nodes import NODE
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.tree.file import Origin, default_path
+from knuthstudy.tree.file import default_path
+from knuthstudy.tree.header import Origin
 from knuthstudy.tree.table import BATCH_ROWS
 from knuthstudy.tree.tree import Tree
 

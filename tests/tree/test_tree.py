@@ -13,8 +13,8 @@ from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.text.turns import read_code
 from knuthstudy.tree import records
-from knuthstudy.tree.header import rules_entry, strategy_entry
-from knuthstudy.tree.tree import Origin, Tree
+from knuthstudy.tree.header import Origin, rules_entry, strategy_entry
+from knuthstudy.tree.tree import Tree
 
 GAMES = [(1, "12"), (3, "RGBY"), (3, "04213", False), (2, "123456789ABC"), (6, "12"), (3, "1234", True, "simple")]
 

@@ -9,7 +9,7 @@ from knuthstudy import NoAnswer, Tree
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.tree import replay
-from knuthstudy.tree.file import Origin
+from knuthstudy.tree.header import Origin
 from knuthstudy.tree.table import SCHEMA, Node
 from knuthstudy.tree.verify import verify
 

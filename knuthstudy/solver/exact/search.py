@@ -24,8 +24,9 @@ from knuthstudy.solver.exact.methods import Optimal, job_for
 from knuthstudy.solver.exact.task import ExactJob
 from knuthstudy.solver.one_step import OneStepAgenda, in_order
 from knuthstudy.solver.task import PLAIN_GAME, Job, tables_of
+from knuthstudy.tree.header import Origin
 from knuthstudy.tree.records import nodes_of
-from knuthstudy.tree.tree import Origin, Tree, load
+from knuthstudy.tree.tree import Tree, load
 from knuthstudy.wording import counted, setting
 from knuthstudy.workers.checkpoint import Checkpoint
 from knuthstudy.workers.joblib import workers_for

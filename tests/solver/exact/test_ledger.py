@@ -22,8 +22,9 @@ from knuthstudy.solver.build import build_file, build_tree
 from knuthstudy.solver.exact import agenda
 from knuthstudy.solver.exact import least_total as passes
 from knuthstudy.solver.exact import search as exact
+from knuthstudy.tree.header import Origin
 from knuthstudy.tree.records import nodes_of
-from knuthstudy.tree.tree import Origin, Tree
+from knuthstudy.tree.tree import Tree
 from knuthstudy.workers import checkpoint
 
 OUT = Path("tree.parquet")
