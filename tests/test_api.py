@@ -35,7 +35,7 @@ print(*knuthstudy.score("0000", "0099", digits=True))
 run(["score", "0000", "0099", "--digits"])
 Path("config.toml").write_text("digits = true")
 run(["score", "0000", "0099"])
-print(make_plan({"games": [{"digits": True}]}).searches[0].rules)
+print(make_plan({"games": [{"digits": True}]}).cases[0].rules)
 """
 
 

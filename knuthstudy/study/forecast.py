@@ -52,11 +52,11 @@ def forecast(plan: StudyPlan, folder: Path, run: Run) -> Forecast:
                 return estimate_build(rules, strategy, run).seconds or 0
         return CASE_SECONDS + CODE_SECONDS * rules.secret_count
 
-    left = [search for search in plan.searches if not earlier_result(search, folder)]
-    one_step = [search for search in left if not search.strategy.kind.is_exact]
-    total = sum(seconds(search.rules, _typical(search.strategy)) for search in one_step)
-    limits = [search.time_limit for search in left if search.strategy.kind.is_exact]
-    return Forecast(len(plan.searches) + len(plan.failures), len(plan.searches) - len(left), total, limits)
+    left = [case for case in plan.cases if not earlier_result(case, folder)]
+    one_step = [case for case in left if not case.strategy.kind.is_exact]
+    total = sum(seconds(case.rules, _typical(case.strategy)) for case in one_step)
+    limits = [case.time_limit for case in left if case.strategy.kind.is_exact]
+    return Forecast(len(plan.cases) + len(plan.failures), len(plan.cases) - len(left), total, limits)
 
 
 def _typical(strategy: Strategy) -> Strategy:

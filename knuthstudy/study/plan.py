@@ -58,13 +58,13 @@ STANDARD: list[GridKeywords] = [
 ]
 
 
-class Search(NamedTuple):
-    """One case: a game and a strategy that go together, and its options for `build`."""
+class Case(NamedTuple):
+    """A game and a strategy that go together, and its options for `build`."""
 
     rules: Rules
     strategy: Strategy
     time_limit: float | None
-    case: str
+    options: str
 
 
 class Failure(NamedTuple):
@@ -76,10 +76,10 @@ class Failure(NamedTuple):
 
 @dataclass
 class StudyPlan:
-    """The report's title, the searches in order, the cases that cannot be run, and the files that were read."""
+    """The report's title, the cases in order, those that cannot be run, and the files that were read."""
 
     title: str
-    searches: list[Search] = field(default_factory=list)
+    cases: list[Case] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     inputs: set[str] = field(default_factory=set)
 
@@ -91,7 +91,7 @@ def make_plan(table: Mapping[str, Any], home: Path = Path()) -> StudyPlan:
     """
     own = checked(table, StudyKeywords)
     plan, also = StudyPlan(own.pop("title", TITLE)), _entries(own.pop("also", None) or None, "also", [], dict)
-    searches: dict[tuple[Rules, Strategy], Search] = {}
+    cases: dict[tuple[Rules, Strategy], Case] = {}
     for grid in [own, *also] if own else (also or STANDARD):
         entries = _entries(checked(grid, GridKeywords).get("games"), "games", ["4x6"], str, dict)
         games = [game for entry in entries for game in _games_named(entry, home)]
@@ -101,13 +101,13 @@ def make_plan(table: Mapping[str, Any], home: Path = Path()) -> StudyPlan:
                 plan.failures.append(case)
                 continue
             # A case that is listed twice keeps its first place, and its longer time limit.
-            rival = searches.get((case.rules, case.strategy), case)
-            searches[case.rules, case.strategy] = max(rival, case, key=lambda search: search.time_limit or inf)
-    plan.searches = list(searches.values())
+            rival = cases.get((case.rules, case.strategy), case)
+            cases[case.rules, case.strategy] = max(rival, case, key=lambda each: each.time_limit or inf)
+    plan.cases = list(cases.values())
     return plan
 
 
-def _cases_in(grid: Mapping[str, Any], games: list[Keywords]) -> Iterator[Search | Failure]:
+def _cases_in(grid: Mapping[str, Any], games: list[Keywords]) -> Iterator[Case | Failure]:
     entries = _entries(grid.get("strategies"), "strategies", ["knuth"], str, dict, Cost)
     strategies = [strategy for entry in entries for strategy in _strategies_named(entry)]
     firsts = _entries(grid.get("first"), "first", [OWN], str)
@@ -124,7 +124,7 @@ def _cases_in(grid: Mapping[str, Any], games: list[Keywords]) -> Iterator[Search
         for (strategy, time_limit), first in product(strategies, probes):
             case = f"{options} {_options(strategy | {'first': first})}".strip()
             try:
-                yield Search(rules, make_strategy(rules, **strategy, first=first), time_limit, case)
+                yield Case(rules, make_strategy(rules, **strategy, first=first), time_limit, case)
             except BadInput as error:
                 yield Failure(case, str(error))
 

@@ -20,7 +20,7 @@ from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
 from knuthstudy.solver.build import build_file
-from knuthstudy.study.plan import Search
+from knuthstudy.study.plan import Case
 from knuthstudy.study.table import Row, frame_of, no_tree_row, settings_row, tree_row
 from knuthstudy.tree.file import default_path
 from knuthstudy.tree.header import HEADER_KEY
@@ -58,24 +58,24 @@ def _reached(row: Row) -> int | None:
     return row["lower_bound"] or row["total_guesses"]
 
 
-def tree_path(search: Search, folder: Path) -> Path:
+def tree_path(case: Case, folder: Path) -> Path:
     """Where the search's tree goes."""
-    return folder / default_path(search.rules, search.strategy).name
+    return folder / default_path(case.rules, case.strategy).name
 
 
-def result_of(search: Search, folder: Path, run: Run) -> Result:
+def result_of(case: Case, folder: Path, run: Run) -> Result:
     """The earlier result, if there is one and its tree verifies. Or else that of a new search."""
     with suppress(BadInput, NoAnswer):
-        if result := earlier_result(search, folder):
+        if result := earlier_result(case, folder):
             if result.tree is not None:
                 result.tree.verify()
             return result
-    return _searched(search, tree_path(search, folder), replace(run, time_limit=search.time_limit))
+    return _searched(case, tree_path(case, folder), replace(run, time_limit=case.time_limit))
 
 
-def earlier_result(search: Search, folder: Path) -> Result | None:
+def earlier_result(case: Case, folder: Path) -> Result | None:
     """What this version of the search gave for these settings, unless it was stopped and now has a longer limit."""
-    rules, strategy, path = search.rules, search.strategy, tree_path(search, folder)
+    rules, strategy, path = case.rules, case.strategy, tree_path(case, folder)
     with suppress(BadInput, OSError):
         tree = load(path) if path.exists() else None
         if tree is not None and (tree.rules, tree.strategy) != (rules, strategy):
@@ -86,7 +86,7 @@ def earlier_result(search: Search, folder: Path) -> Result | None:
         row, (version, had) = record.row, record.attempt or (None, None)
         if version != SEARCH_VERSION or not settings_row(rules, strategy).items() <= row.items():
             return None
-        if had is not None and had < (search.time_limit or inf):
+        if had is not None and had < (case.time_limit or inf):
             return None
         if tree is not None and had is not None:
             return Result(rules, strategy, record.row_of(tree), tree, True)
@@ -104,10 +104,10 @@ def read_record(path: Path) -> Record:
     return record
 
 
-def _searched(search: Search, path: Path, run: Run) -> Result:
-    rules, strategy, limit, started = search.rules, search.strategy, run.time_limit, time.monotonic()
+def _searched(case: Case, path: Path, run: Run) -> Result:
+    rules, strategy, limit, started = case.rules, case.strategy, run.time_limit, time.monotonic()
     _check_no_other_table(path)
-    inherited = _inherited(search, path)
+    inherited = _inherited(case, path)
     try:
         build_file(rules, strategy, path, run)
     except NoTree as answer:
@@ -125,14 +125,14 @@ def _searched(search: Search, path: Path, run: Run) -> Result:
     return Result(rules, strategy, row, tree, False)
 
 
-def _inherited(search: Search, path: Path) -> int | None:
+def _inherited(case: Case, path: Path) -> int | None:
     """How far the tree at the path has come, unless a study took it there under a shorter limit."""
     reached = None
     with suppress(BadInput):
-        if path.is_file() and ((tree := load(path)).rules, tree.strategy) == (search.rules, search.strategy):
+        if path.is_file() and ((tree := load(path)).rules, tree.strategy) == (case.rules, case.strategy):
             reached = _reached(tree.stats())
             if (read_record(path.with_suffix(RECORD_SUFFIX)).row_of(tree)["stopped_after"] or inf) < (
-                search.time_limit or inf
+                case.time_limit or inf
             ):
                 return None
     return reached

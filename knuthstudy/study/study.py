@@ -15,7 +15,7 @@ from knuthstudy.keywords import check_type
 from knuthstudy.run import Run
 from knuthstudy.study.plan import Failure, StudyKeywords, StudyPlan, make_plan
 from knuthstudy.study.results import Result, result_of, tree_path
-from knuthstudy.study.table import CSV_FILE, TABLE_FILE, frame_of, write_table
+from knuthstudy.study.table import CSV_FILE, TABLE_FILE, frame_of, write_parquet_and_csv
 from knuthstudy.tree.tree import Tree
 from knuthstudy.wording import counted, setting
 lazy from knuthstudy.report.page import page, picture
@@ -110,13 +110,13 @@ def carry_out(plan: StudyPlan, folder: Path, report: bool, run: Run, tell: Liste
     for failure in plan.failures:
         tell(study, failure)
     try:
-        for number, search in enumerate(plan.searches, 1):
-            name = f"Case {number:,} of {len(plan.searches):,}, {tree_path(search, folder).stem}"
-            run.watcher.begin(name, search.time_limit)
+        for number, case in enumerate(plan.cases, 1):
+            name = f"Case {number:,} of {len(plan.cases):,}, {tree_path(case, folder).stem}"
+            run.watcher.begin(name, case.time_limit)
             try:
-                study.results.append(result_of(search, folder, run))
+                study.results.append(result_of(case, folder, run))
             except (BadInput, NoAnswer, MemoryError) as error:
-                study.failures.append(Failure(search.case, str(error) or "There is not enough memory."))
+                study.failures.append(Failure(case.options, str(error) or "There is not enough memory."))
                 tell(study, study.failures[-1])
             else:
                 tell(study, study.results[-1])
@@ -138,7 +138,7 @@ def _write_table(study: Study, folder: Path) -> None:
         _check_free(folder / name)
     for path in filter(_is_own, (folder / PICTURE_FILE, folder / PAGE_FILE)):
         path.unlink()  # first, so that it never stands beside a table that it does not show
-    write_table(study.frame, folder)
+    write_parquet_and_csv(study.frame, folder)
     study.files.append(folder / TABLE_FILE)
 
 

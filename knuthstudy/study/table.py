@@ -80,7 +80,7 @@ def frame_of(rows: Iterable[Row]) -> pl.DataFrame:
     return pl.DataFrame(list(rows), schema=ROW_SCHEMA)
 
 
-def write_table(frame: pl.DataFrame, folder: Path) -> None:
+def write_parquet_and_csv(frame: pl.DataFrame, folder: Path) -> None:
     """Writes the table as Parquet and as CSV. Neither file is replaced until both are written."""
     with replacing(folder / TABLE_FILE) as draft, draft.open("wb") as file:
         frame.write_parquet(file)

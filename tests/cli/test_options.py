@@ -26,7 +26,7 @@ def test_the_shipped_config_is_sound_with_its_examples_switched_on(tmp_path):
     text = re.sub(r"^# (?=\w+ = |\[)", "", SHIPPED.read_text(), flags=re.M)
     (tmp_path / "all.toml").write_text(text)
     config = read_config(tmp_path / "all.toml")
-    assert (config["first"], len(make_plan(config["study"]).searches)) == ("1123", 7 * 3 + 5)
+    assert (config["first"], len(make_plan(config["study"]).cases)) == ("1123", 7 * 3 + 5)
 
 
 @pytest.mark.parametrize(

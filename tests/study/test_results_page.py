@@ -44,7 +44,7 @@ def test_least_worst_is_within_three_percent_of_knuth_s_total_in_every_game():
 @pytest.mark.parametrize("name", ["study.toml", "long.toml"])
 def test_the_documented_studies_have_no_mistake(name):
     plan = make_plan(tomllib.loads((ROOT / "docs/results" / name).read_text("utf-8"))["study"])
-    assert plan.searches and plan.failures == []
+    assert plan.cases and plan.failures == []
 
 
 @pytest.mark.parametrize(

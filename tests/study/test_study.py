@@ -357,7 +357,7 @@ def test_a_cost_is_reused_by_its_prices_and_not_by_its_name(tmp_path, searched):
 
 def test_the_standard_study_has_the_quick_cells_of_least_worst():
     plan = make_plan({})
-    games = {str(search.rules) for search in plan.searches if search.strategy.kind.goal is Goal.WORST_CASE}
+    games = {str(case.rules) for case in plan.cases if case.strategy.kind.goal is Goal.WORST_CASE}
     assert plan.failures == [] and {"4x6", "4x9", "5x7", "4x10 without repeats"} <= games and "5x8" not in games
 
 

@@ -96,9 +96,7 @@ def study(
 
 def _printer(plan: StudyPlan, as_json: bool) -> Listener:
     """Prints a line as soon as a case ends, with the headings above the first result."""
-    names = [
-        (str(search.rules), strategy_in_words(search.strategy), "-" * search.rules.pegs) for search in plan.searches
-    ]
+    names = [(str(case.rules), strategy_in_words(case.strategy), "-" * case.rules.pegs) for case in plan.cases]
     widths = [max(map(len, column)) for column in zip(STUDY_HEADINGS[:3], *names, strict=True)]
 
     def tell(study: Study, outcome: Result | Failure) -> None:
