@@ -163,10 +163,9 @@ def test_only_what_this_search_finished_is_reused(cli, change):
     assert pl.read_parquet("outputs/study.parquet").select("proven", "lower_bound").rows() == [(True, least)]
 
 
-def test_a_study_holds_no_descriptor_for_a_tree(tmp_path, monkeypatch):
-    monkeypatch.setattr("knuthstudy.tree.file.HELD_BYTES", 0)
-    result = knuthstudy.run_study(tmp_path, report=False, games="1-2x2-6")
-    assert len(result.frame) == 10
+def test_a_study_holds_no_descriptor_for_a_tree(tmp_path):
+    result = knuthstudy.run_study(tmp_path, report=False, games=["2x2", "5x8"])
+    assert len(result.frame) == 2
     assert [file for file in psutil.Process().open_files() if file.path.startswith(str(tmp_path))] == []
 
 
@@ -177,7 +176,7 @@ def test_the_example_in_the_docs_succeeds(cli):
     assert read_csv(Path("outputs/study.csv")).equals(pl.read_parquet("outputs/study.parquet"))
 
 
-def test_a_refuted_cap_is_a_row_and_is_not_searched_again(cli, searched, monkeypatch):
+def test_a_refuted_cap_is_a_row_and_is_not_searched_again(cli, searched):
     table = 'games = "3x4"\nstrategies = [{ strategy = "optimal", max_guesses = 3 }]'
     assert naive.least_total(3, "1234", max_guesses=3) == float("inf")
     first = study(cli, table, "")
@@ -189,7 +188,8 @@ def test_a_refuted_cap_is_a_row_and_is_not_searched_again(cli, searched, monkeyp
     assert "no strategy keeps this cap, reused" in study(cli, table).out
     assert Path("outputs/study.csv").read_text() == before
     assert searched == ["optimal-3x4-max-guesses-3", "knuth-2x2"]
-    monkeypatch.setattr(results, "SEARCH_VERSION", "another")
+    (record,) = Path("outputs").glob("*.search.json")
+    record.write_text(record.read_text().replace(results.SEARCH_VERSION, "another"))
     assert "reused" not in study(cli, table).out
 
 

@@ -141,24 +141,25 @@ def test_odd_paths_work(knuth_tree, tmp_path, monkeypatch, name):
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == [tmp_path / name.removeprefix("~/")]
 
 
-def test_a_large_tree_holds_no_descriptor_and_notices_another_file(saved, naive_tree, monkeypatch):
-    monkeypatch.setattr("knuthstudy.tree.file.HELD_BYTES", 0)
-    tree = knuthstudy.load(saved)
-    assert (tree.total_guesses, len(next(tree.batches())), tree.sql("SELECT max(node) FROM tree").item()) == (
-        5801,
-        1378,
-        1377,
-    )
-    assert str(saved) not in [file.path for file in psutil.Process().open_files()]
-    naive_tree(2, "123").save(saved)
+@pytest.fixture
+def large(tmp_path):
+    """A file that is too large to be kept in memory: Knuth's tree of 5x8."""
+    knuthstudy.build(5, 8).save(path := tmp_path / "large.parquet")
+    return path
+
+
+def test_a_large_tree_holds_no_descriptor_and_notices_another_file(large, naive_tree):
+    tree = knuthstudy.load(large)
+    assert len(next(tree.batches())) == tree.sql("SELECT max(node) + 1 FROM tree").item() == len(tree)
+    assert str(large) not in [file.path for file in psutil.Process().open_files()]
+    naive_tree(2, "123").save(large)
     for read in (tree.scan, tree.verify, tree.games, lambda: tree.sql("SELECT * FROM tree")):
         with pytest.raises(BadInput, match="has changed since it was loaded"):
             read()
 
 
-def test_a_sound_file_is_not_called_damaged_when_descriptors_run_out(saved, monkeypatch):
-    monkeypatch.setattr("knuthstudy.tree.file.HELD_BYTES", 0)
-    tree, limits = knuthstudy.load(saved), resource.getrlimit(resource.RLIMIT_NOFILE)
+def test_a_sound_file_is_not_called_damaged_when_descriptors_run_out(large):
+    tree, limits = knuthstudy.load(large), resource.getrlimit(resource.RLIMIT_NOFILE)
     os.close(lowest := os.open(os.devnull, os.O_RDONLY))
     resource.setrlimit(resource.RLIMIT_NOFILE, (lowest, limits[1]))
     try:
@@ -168,10 +169,9 @@ def test_a_sound_file_is_not_called_damaged_when_descriptors_run_out(saved, monk
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
 
 
-def test_a_tree_may_come_through_a_pipe(saved, monkeypatch):
-    monkeypatch.setattr("knuthstudy.tree.file.HELD_BYTES", 100)
-    with subprocess.Popen(["cat", saved], stdout=subprocess.PIPE) as cat:
-        assert knuthstudy.load(f"/dev/fd/{cat.stdout.fileno()}").total_guesses == 5801
+def test_a_tree_may_come_through_a_pipe(large):
+    with subprocess.Popen(["cat", large], stdout=subprocess.PIPE) as cat:
+        assert knuthstudy.load(f"/dev/fd/{cat.stdout.fileno()}").frame.equals(pl.read_parquet(large))
 
 
 def test_a_small_tree_outlives_its_file(saved, naive_tree):
