@@ -283,6 +283,12 @@ def test_a_cap_that_nothing_keeps_is_one_object(cli, line):
     assert (status, json.loads(out)) == (1, {"reason": err.strip(), "proven": True, "possible": False})
 
 
+@pytest.mark.parametrize(("line", "if_proven"), [("build", 1), ("next 112=0,0", 1), ("review 112=0,0", 0)])
+def test_a_cap_that_is_left_open_has_a_status_of_its_own(cli, line, if_proven):
+    line += " --pegs 3 --colors 4 --max-guesses 2 --json --strategy"
+    assert (cli(line, "optimal").status, cli(line, "lookahead").status) == (if_proven, 3)
+
+
 @pytest.mark.parametrize(("strategy", "proven"), [("optimal", False), ("lookahead", None)])
 def test_next_and_assist_say_when_a_time_limit_stopped_the_search(cli, monkeypatch, strategy, proven):
     def stopped(rules, strategy, history, run):

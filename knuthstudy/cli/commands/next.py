@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from knuthstudy.cli.figures import print_ranking, print_review
 from knuthstudy.cli.options import AdviceOptions, Json, Options
-from knuthstudy.cli.output import print_fields, print_json
+from knuthstudy.cli.output import note, print_fields, print_json
 from knuthstudy.cli.pegs import code_in_words, print_codes
 from knuthstudy.cli.progress import watched
-from knuthstudy.errors import NoAnswer
+from knuthstudy.errors import NoAnswer, Undecided
 from knuthstudy.rules.replies import in_words
 from knuthstudy.text.descriptions import game_in_words, strategy_in_words
 from knuthstudy.wording import counted
@@ -57,10 +57,13 @@ def review(options: AdviceOptions, turns: Turns = None, as_json: Json = False) -
         found = assistant.review(run)
     if as_json:
         print_json(found.facts(assistant.strategy))
-        return
-    print_fields(_setting(assistant, options.config_path) | {"Strategy": strategy_in_words(assistant.strategy)})
-    print()
-    print_review(found, assistant.rules, assistant.strategy)
+    else:
+        print_fields(_setting(assistant, options.config_path) | {"Strategy": strategy_in_words(assistant.strategy)})
+        print()
+        print_review(found, assistant.rules, assistant.strategy)
+    if any(turn.best is None and not (turn.finished and assistant.strategy.kind.proves) for turn in found.turns):
+        note("At some turn, the search ended with neither a tree nor a proof that none keeps the cap.")
+        raise Exit(Undecided.status)
 
 
 def assistant_of(options: Options, turns: list[str] | None, file: Path | None) -> Assistant:
