@@ -4,14 +4,13 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from knuthstudy.errors import BadInput
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
 from knuthstudy.solver.estimate import estimate_build
-from knuthstudy.study.plan import StudyPlan
+from knuthstudy.study.plan import Case, StudyPlan
 from knuthstudy.study.results import earlier_result
 from knuthstudy.wording import clock, counted
 
@@ -20,28 +19,21 @@ CASE_SECONDS, CODE_SECONDS = 0.02, 2e-6
 SAMPLED_CODES, SAMPLED_PLAIN_CODES = 1_500_000, 20_000  # the second is for what may not suit the scan
 
 
-class Forecast(NamedTuple):
-    """The cases, those that have a result already, and what the others will take."""
-
-    cases: int
-    reused: int
-    seconds: float  # of the one-step searches
-    limits: list[float | None]  # of the exact ones, whose time cannot be told
-
-    def __str__(self) -> str:
-        cases = counted(self.cases, "case") + (f", {self.reused:,} of them done earlier" if self.reused else "")
-        limits, times = [*filter(None, self.limits)], [f"about {clock(max(self.seconds, 1))}"]
-        if limits:
-            times.append(
-                f"up to {clock(max(sum(limits), 1))} for {counted(len(limits), 'exact search')} with a time limit"
-            )
-        if unlimited := self.limits.count(None):
-            times.append(f"{counted(unlimited, 'exact search')} with no time limit")
-        return f"{cases}. Estimated time: {', plus '.join(times)}."
+def forecast(plan: StudyPlan, folder: Path, run: Run) -> str:
+    """The cases of a study in this folder, those that have a result already, and what the others will take."""
+    left = [case for case in plan.cases if not earlier_result(case, folder)]
+    cases, reused = counted(len(plan.cases) + len(plan.failures), "case"), len(plan.cases) - len(left)
+    times = [f"about {clock(max(_seconds([case for case in left if not case.strategy.kind.is_exact], run), 1))}"]
+    limits = [case.time_limit for case in left if case.strategy.kind.is_exact]  # whose time cannot be told
+    if given := [*filter(None, limits)]:
+        times.append(f"up to {clock(max(sum(given), 1))} for {counted(len(given), 'exact search')} with a time limit")
+    if None in limits:
+        times.append(f"{counted(limits.count(None), 'exact search')} with no time limit")
+    return cases + f", {reused:,} of them done earlier" * bool(reused) + f". Estimated time: {', plus '.join(times)}."
 
 
-def forecast(plan: StudyPlan, folder: Path, run: Run) -> Forecast:
-    """The forecast for a study in this folder."""
+def _seconds(cases: list[Case], run: Run) -> float:
+    """The time of these one-step searches."""
 
     @cache
     def seconds(rules: Rules, strategy: Strategy) -> float:
@@ -52,11 +44,7 @@ def forecast(plan: StudyPlan, folder: Path, run: Run) -> Forecast:
                 return estimate_build(rules, strategy, run).seconds or 0
         return CASE_SECONDS + CODE_SECONDS * rules.secret_count
 
-    left = [case for case in plan.cases if not earlier_result(case, folder)]
-    one_step = [case for case in left if not case.strategy.kind.is_exact]
-    total = sum(seconds(case.rules, _typical(case.strategy)) for case in one_step)
-    limits = [case.time_limit for case in left if case.strategy.kind.is_exact]
-    return Forecast(len(plan.cases) + len(plan.failures), len(plan.cases) - len(left), total, limits)
+    return sum(seconds(case.rules, _typical(case.strategy)) for case in cases)
 
 
 def _typical(strategy: Strategy) -> Strategy:

@@ -79,7 +79,7 @@ def study(
 
     check_outputs(plan, out, not no_report, options.config_path)
     with watched(options.run(Strategy())) as run:
-        note(str(forecast(plan, out, run)))
+        note(forecast(plan, out, run))
         done = carry_out(plan, out, not no_report, run, _printer(plan, as_json))
     facts = done.facts() if as_json else {}
     if done.files and not as_json:
