@@ -139,7 +139,7 @@ def test_the_time_limit_reaches_only_the_exact_searches(cli, monkeypatch):
     study = "[study]\nstrategies = [{ strategy = 'optimal', time-limit = '2h' }, 'lookahead']"
     Path("config.toml").write_text(f"strategy = 'optimal'\ntime-limit = 90\n{study}")
     for line in ("build", "build --time-limit 20m", "build --strategy knuth"):
-        assert cli(line).status == 1
+        assert cli(line).status == 3
     assert cli("study --no-report").status == 0
     assert limits == [90, 1200, None, 7200, None]
     unproven = {"reason": "Out of time.", "proven": False, "possible": None}
