@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.exact.bounds import capacity
-from knuthstudy.kernels.exact.queue import make_queues, pop, push
+from knuthstudy.kernels.exact.queue import insert, make_queues, remove_first
 from knuthstudy.kernels.exact.state import NO_PROBE, UNLIMITED, SearchState, members_at, next_probe
 from knuthstudy.kernels.jit.bits import signed
 from knuthstudy.kernels.jit.compiling import implements, inlined, inner
@@ -20,6 +20,7 @@ from knuthstudy.kernels.scan.shortlist import Shortlister, cheapest, make_shortl
 from knuthstudy.kernels.tables import Bytes, Integers, Tables
 
 MOST_CUBED = 2**20  # in a larger pool cubes could overflow, and squares stand in
+_QUEUED = np.dtype([("key", np.int64), ("probe", np.int64)])
 
 
 class ByCubes(NamedTuple):
@@ -28,12 +29,12 @@ class ByCubes(NamedTuple):
     lister: Shortlister
     pool: Pool
     firsts: Integers  # [level]: the probe that was drawn before the others were listed
-    queues: NDArray[np.void]  # as no total is bounded, a candidate's `low` holds its probe
+    queues: NDArray[np.void]
 
 
 def make_by_cubes(tables: Tables, size: int, pool_only: bool, stop: Bytes) -> ByCubes:
     """A source for pools up to the size."""
-    sizes, queues = np.arange(size + 1), make_queues(tables, size, size if pool_only else tables.probe_count)
+    sizes, queues = np.arange(size + 1), make_queues(tables, size, size if pool_only else tables.probe_count, _QUEUED)
     pricing = Pricing(sizes ** (3 if size <= MOST_CUBED else 2) - sizes, summed=True, slack=0)
     lister = make_shortlister(tables, pricing, size, tables.probe_count, pool_only, stop)
     return ByCubes(lister, np.empty(size, MEMBER), np.empty(len(queues), np.int64), queues)
@@ -42,13 +43,17 @@ def make_by_cubes(tables: Tables, size: int, pool_only: bool, stop: Bytes) -> By
 @implements(next_probe, ByCubes, inline=True)
 def _next_probe(source: ByCubes, tables: Tables, search: SearchState, level: int, _budget: int) -> int:
     """Most pools have no candidate, or are won by the first, so the others are listed only once that has failed."""
-    frame = search.frames[level]
+    frame, queue = search.frames[level], source.queues[level]
     if frame["drawn"] == 0:
         source.firsts[level] = evenest(source, tables, search, level)
         return source.firsts[level]
     if frame["drawn"] == 1:
         _list_others(source, tables, search, level)
-    return pop(source.queues[level])[1] if source.queues[level, 0]["key"] else NO_PROBE
+    if not queue[0]["key"]:
+        return NO_PROBE
+    probe = queue[1]["probe"]
+    remove_first(queue)
+    return probe
 
 
 @inlined
@@ -78,4 +83,4 @@ def _list_others(source: ByCubes, tables: Tables, search: SearchState, level: in
         cost, rank = lister.entries[place]["cost"], lister.entries[place]["rank"]
         if probe_of(rank) != source.firsts[level]:  # costs are even, so members win ties
             key = place if frame["width"] < UNLIMITED else cost + (rank >= OUTSIDER)
-            push(queue, key, probe_of(rank), signed(0))
+            queue[insert(queue, key)]["probe"] = probe_of(rank)

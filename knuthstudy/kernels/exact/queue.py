@@ -21,9 +21,9 @@ Queue = NDArray[np.void]  # a heap from place 1 on. The key at place 0 is its le
 _RANK_BITS = 28
 
 
-def make_queues(tables: Tables, size: int, probes: int) -> NDArray[np.void]:
+def make_queues(tables: Tables, size: int, probes: int, layout: np.dtype[np.void] = CANDIDATE) -> NDArray[np.void]:
     """A queue for each level that a pool of that size can need."""
-    return np.empty((min(size, level_count(tables)), probes + 1), CANDIDATE)
+    return np.empty((min(size, level_count(tables)), probes + 1), layout)
 
 
 @inlined
@@ -35,34 +35,41 @@ def key_for(likely_total: int, rank: int) -> int:
 @inlined
 def push(queue: Queue, key: int, low: int, lanes: Mask) -> None:
     """Adds a candidate."""
-    place = queue[0]["key"] = queue[0]["key"] + 1
-    while place > 1 and queue[unsigned(place >> 1)]["key"] > key:
-        _move(queue, place >> 1, place)
-        place >>= 1
-    entry = queue[unsigned(place)]
-    entry["key"], entry["low"], entry["lanes"] = key, low, lanes
+    entry = queue[unsigned(insert(queue, key))]
+    entry["low"], entry["lanes"] = low, lanes
 
 
 @inlined
 def pop(queue: Queue) -> tuple[int, int, Mask]:
     """Removes the first candidate, and returns its rank, its bound and its lanes."""
     first = queue[1]["key"] & ((1 << _RANK_BITS) - 1), queue[1]["low"], queue[1]["lanes"]
+    remove_first(queue)
+    return first
+
+
+@inlined
+def insert(queue: Queue, key: int) -> int:
+    """Adds a record with the key to a heap of any layout, and returns its place."""
+    place = queue[0]["key"] = queue[0]["key"] + 1
+    while place > 1 and queue[unsigned(place >> 1)]["key"] > key:
+        queue[unsigned(place)] = queue[unsigned(place >> 1)]
+        place >>= 1
+    queue[unsigned(place)]["key"] = key
+    return place
+
+
+@inlined
+def remove_first(queue: Queue) -> None:
+    """Removes the record at place 1. The order in which equal keys get there decides ties in `least-worst`."""
     last, place = queue[0]["key"], signed(1)
     while 2 * place < last:
         child = 2 * place + (queue[unsigned(2 * place + 1)]["key"] < queue[unsigned(2 * place)]["key"])
         if queue[unsigned(child)]["key"] >= queue[unsigned(last)]["key"]:
             break
-        _move(queue, child, place)
+        queue[unsigned(place)] = queue[unsigned(child)]
         place = child
-    _move(queue, last, place)
+    queue[unsigned(place)] = queue[unsigned(last)]
     queue[0]["key"] = last - 1
-    return first
-
-
-@inlined
-def _move(queue: Queue, source: int, target: int) -> None:
-    old, new = queue[unsigned(source)], queue[unsigned(target)]
-    new["key"], new["low"], new["lanes"] = old["key"], old["low"], old["lanes"]
 
 
 @inlined
