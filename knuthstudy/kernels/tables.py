@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from knuthstudy.kernels.jit.bits import signed
 from knuthstudy.kernels.jit.compiling import inlined, kernel
 from knuthstudy.kernels.jit.lanes import LANES, TABLE, aligned
+from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.listed_bags import bags_among, bags_of, most_copies, places_in_blocks, slots_of
 from knuthstudy.memory import require_memory
 from knuthstudy.rules.codes import pack_all
@@ -48,6 +49,7 @@ SPARE_BLOCKS = 3  # after the last arrangement, so that four blocks can be read 
 MAX_REPLIES = len(Rules(MAX_PEGS, "12").replies)
 
 
+@by_reference
 class Tables(NamedTuple):
     """Bags are in order of their lowest code, so those made of the highest k colours come last."""
 

@@ -50,10 +50,12 @@ from knuthstudy.kernels.jit.lanes import (
     widen,
     zeros,
 )
+from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pools import Pool, differing_pegs, probes_by_bag
 from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
 
 
+@by_reference
 class ReplyTable(NamedTuple):
     """What all workers share. A probe's place is in order of bag and then code, and its rank in order of code."""
 
@@ -68,6 +70,7 @@ class ReplyTable(NamedTuple):
     codes: Integers  # [rank]
 
 
+@by_reference
 class AnyProbe(NamedTuple):
     """One worker's source."""
 

@@ -13,7 +13,8 @@ from knuthstudy.kernels.exact.bounds import capacity
 from knuthstudy.kernels.exact.queue import insert, make_queues, remove_first
 from knuthstudy.kernels.exact.state import NO_PROBE, UNLIMITED, SearchState, members_at, next_probe
 from knuthstudy.kernels.jit.bits import signed
-from knuthstudy.kernels.jit.compiling import implements, inlined, inner
+from knuthstudy.kernels.jit.compiling import apart, implements, inlined
+from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pools import MEMBER, Pool
 from knuthstudy.kernels.pricing import INFINITE, OUTSIDER, Pricing, probe_of
 from knuthstudy.kernels.scan.shortlist import Shortlister, cheapest, make_shortlister, most_parts, shortlist
@@ -23,6 +24,7 @@ MOST_CUBED = 2**20  # in a larger pool cubes could overflow, and squares stand i
 _QUEUED = np.dtype([("key", np.int64), ("probe", np.int64)])
 
 
+@by_reference
 class ByCubes(NamedTuple):
     """One worker's source."""
 
@@ -69,7 +71,7 @@ def _largest_part(frame: np.void, parts: int) -> int:
     return min(capacity(parts, frame["guesses"] - 1), frame["size"] - 1)
 
 
-@inner
+@apart
 def _list_others(source: ByCubes, tables: Tables, search: SearchState, level: int) -> None:
     frame, queue, lister, depth = search.frames[level], source.queues[level], source.lister, search.depth + level
     pool, parts = members_at(source.pool, tables, search, level), tables.win + 1

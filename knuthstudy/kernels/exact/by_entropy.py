@@ -21,6 +21,7 @@ from knuthstudy.kernels.exact.state import (
 from knuthstudy.kernels.jit.bits import count_bits, lowest_bit, signed, without_lowest
 from knuthstudy.kernels.jit.compiling import implements, inlined
 from knuthstudy.kernels.jit.lanes import LANES
+from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pools import MEMBER, Pool, colors_in
 from knuthstudy.kernels.pricing import probe_of
 from knuthstudy.kernels.scan.shortlist import Shortlister, cheapest, most_parts, shortlist
@@ -28,6 +29,7 @@ from knuthstudy.kernels.symmetry import has_separate_pegs, played_at
 from knuthstudy.kernels.tables import Integers, Tables
 
 
+@by_reference
 class ByEntropy(NamedTuple):
     """One worker's source."""
 

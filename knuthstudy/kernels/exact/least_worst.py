@@ -22,7 +22,7 @@ from knuthstudy.kernels.exact.state import (
     search_pool,
 )
 from knuthstudy.kernels.jit.bits import lowest_bit, signed, unsigned, without_lowest
-from knuthstudy.kernels.jit.compiling import implements, inlined, inner
+from knuthstudy.kernels.jit.compiling import apart, implements, inlined
 from knuthstudy.kernels.tables import Tables
 
 GROWTH = 4  # from one width to the next
@@ -62,7 +62,7 @@ def _choose_for_part(
     return probe
 
 
-@inner
+@apart
 def first_winner(source: ByCubes, tables: Tables, search: SearchState, level: int) -> int:
     """The first probe that wins the level's pool at its width, or NO_PROBE."""
     frame, below = search.frames[level], search.frames[level + 1]

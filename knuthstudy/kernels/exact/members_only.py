@@ -32,10 +32,12 @@ from knuthstudy.kernels.exact.state import (
 from knuthstudy.kernels.jit.bits import first_bits, is_raised, lowest_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.jit.compiling import implements, inlined
 from knuthstudy.kernels.jit.lanes import LANES, aligned, least, store, widen, zeros
+from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pools import Pool
 from knuthstudy.kernels.tables import Bytes, Integers, Tables
 
 
+@by_reference
 class MembersOnly(NamedTuple):
     """One worker's source. A member's rank is its place in order of code."""
 

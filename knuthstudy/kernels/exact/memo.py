@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from knuthstudy.kernels.jit.bits import signed, unsigned
 from knuthstudy.kernels.jit.compiling import inlined
+from knuthstudy.kernels.jit.references import by_reference
 
 MOST_WORDS = 2**23
 MOST_BYTES = MOST_WORDS * 6  # four per word of the ring, and a slot for every eight words
@@ -20,6 +21,7 @@ _LENGTH, _LOW, _IS_EXACT, _HEAD = range(4)
 _LOW_MAX = 2**31 - 1  # a lower bound stays true when cut down to this
 
 
+@by_reference
 class Memo(NamedTuple):
     """Both lengths are powers of two."""
 

@@ -26,6 +26,7 @@ from knuthstudy.kernels.jit.lanes import (
     widen,
     zeros,
 )
+from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Integers, Tables
 
 _PAGE_REPLIES = TABLE - 1  # replies in one lookup table; its last entry is empty, for those of other pages
@@ -34,6 +35,7 @@ VALUES_PER_PASS = 7  # values counted in one pass over the members
 ValueCounts = tuple[Lanes, ...]
 
 
+@by_reference
 class BlockSizes(NamedTuple):
     """One worker's counts for the block of probes at hand."""
 

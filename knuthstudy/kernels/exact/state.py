@@ -13,6 +13,7 @@ from knuthstudy.kernels.exact.memo import Memo, make_memo
 from knuthstudy.kernels.jit.bits import is_raised, signed, unsigned
 from knuthstudy.kernels.jit.compiling import inlined, kernel, view
 from knuthstudy.kernels.jit.lanes import LANES, TABLE, aligned
+from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pools import TURN, Pool, Turns, color_at, colors_in, copies_in_code, reply_of
 from knuthstudy.kernels.symmetry import (
     SYMMETRY,
@@ -67,6 +68,7 @@ PROGRESS = np.dtype(
 )
 
 
+@by_reference
 class SearchState(NamedTuple):
     """Level 0 is the pool of a task, which `depth` turns have left."""
 

@@ -142,8 +142,13 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 def inner(function: Callable[..., Any]) -> Any:
-    """Compiles a function that only kernels call."""
+    """Compiles a function that only kernels call. Numba inlines it in a caller that is inlined."""
     return numba.njit(function, no_cpython_wrapper=True, **_OPTIONS)
+
+
+def apart(function: Callable[..., Any]) -> Any:
+    """Compiles a large function with several callers just once, even if those are inlined."""
+    return numba.njit(function, no_cpython_wrapper=True, forceinline=False, **_OPTIONS)
 
 
 def inlined(function: Callable[..., Any]) -> Any:

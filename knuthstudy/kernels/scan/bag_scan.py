@@ -14,7 +14,7 @@ from knuthstudy.kernels.jit.bits import (
     unsigned,
     without_lowest,
 )
-from knuthstudy.kernels.jit.compiling import inlined, inner
+from knuthstudy.kernels.jit.compiling import apart, inlined, inner
 from knuthstudy.kernels.jit.lanes import LANES, Mask, load, record
 from knuthstudy.kernels.pools import Copies, Pool, Turns, copies_in_bag, reply_of
 from knuthstudy.kernels.pricing import BEST, INFINITE, OUTSIDER, Best, Pricing, Share, Tally, beats, in_share, rank_of
@@ -128,7 +128,7 @@ def probe_cost(
     return cost
 
 
-@inner
+@apart
 def scan_bags(tables: Tables, scan: Scan, collector: Collector, pool: Pool, turns: Turns, depth: int) -> None:
     """Offers the collector every probe of the pool's palette that beats the best."""
     best, palette = scan.best, scan.survey.palette

@@ -20,6 +20,7 @@ from knuthstudy.kernels.jit.lanes import (
     widen,
     zeros,
 )
+from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pricing import Best, Pricing
 from knuthstudy.kernels.scan.survey import CLASSES, WORD, Layout, Survey
 from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
@@ -49,6 +50,7 @@ _BAG = np.dtype(
 )
 
 
+@by_reference
 class Classes(NamedTuple):
     """A pool's classes against a block of bags, and against one of those."""
 

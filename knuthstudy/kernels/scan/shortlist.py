@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.jit.bits import mixed, signed, unsigned
-from knuthstudy.kernels.jit.compiling import implements, inlined, inner
+from knuthstudy.kernels.jit.compiling import apart, implements, inlined
+from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pools import Pool, Turns, copies_in_code, reply_of
 from knuthstudy.kernels.pricing import INFINITE, LISTED, OUTSIDER, WHOLE, Pricing, Tally, enlist, pricing_of, probe_of
 from knuthstudy.kernels.scan.bag_scan import Scan, collect, find_best, make_scan, scan_bags
@@ -19,6 +20,7 @@ from knuthstudy.kernels.symmetry import SYMMETRY, Symmetries, lowering_prefix
 from knuthstudy.kernels.tables import Bytes, Integers, Tables
 
 
+@by_reference
 class Shortlister(NamedTuple):
     """One worker's buffers. The two scans share theirs."""
 
@@ -66,7 +68,7 @@ def most_parts(lister: Shortlister, tables: Tables, pool: Pool, turns: Turns, de
     return len(pool) - lister.by_parts.best["cost"], rank < OUTSIDER
 
 
-@inner
+@apart
 def _best_rank(lister: Shortlister, scan: Scan, tables: Tables, pool: Pool, turns: Turns, depth: int, most: int) -> int:
     scan.best["allowed_part"] = most
     collector = _Collector(pool, lister.entries[:0], lister.listed, lister.no_symmetries, False)
@@ -74,7 +76,7 @@ def _best_rank(lister: Shortlister, scan: Scan, tables: Tables, pool: Pool, turn
     return scan.best["rank"]
 
 
-@inner
+@apart
 def shortlist(
     lister: Shortlister,
     tables: Tables,

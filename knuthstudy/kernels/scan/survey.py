@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from knuthstudy.kernels.jit.bits import count_bits, first_bits, has_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.jit.compiling import inlined, inner
 from knuthstudy.kernels.jit.lanes import TABLE, TABLES_PER_VECTOR, aligned
+from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pools import Pool, Turns, color_at, color_in_lane, colors_in
 from knuthstudy.kernels.pricing import Best
 from knuthstudy.kernels.symmetry import (
@@ -71,6 +72,7 @@ Layout = np.void
 RUN = np.dtype([("copies", np.uint16, MAX_PEGS), ("size", np.uint16)])
 
 
+@by_reference
 class Survey(NamedTuple):
     """All that the scan knows of a pool. Member j is bit j % 8 of group j // 8."""
 

@@ -36,6 +36,7 @@ from knuthstudy.kernels.jit.lanes import (
     widen,
     zeros,
 )
+from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pricing import Best
 from knuthstudy.kernels.scan.classes import WORDS_PER_BYTE, Classes, class_at, list_class, part_limit
 from knuthstudy.kernels.scan.counts import Block, block_of, entries_of, next_group, on_palette, probe_in
@@ -48,6 +49,7 @@ _QUEUE_BLOCKS = 2 * STRETCH + 1  # odd, so that the rows of one block fall in di
 _FRACTION = 22  # bits after the point, in the factor that scales the least sum to 255
 
 
+@by_reference
 class Thinning(NamedTuple):
     """A peg's weight is what it adds to the largest class's sum, in 255ths of the least sum, rounded up."""
 
