@@ -140,7 +140,7 @@ def test_the_time_limit_reaches_only_the_exact_searches(cli, monkeypatch):
     Path("config.toml").write_text(f"strategy = 'optimal'\ntime-limit = 90\n{study}")
     for line in ("build", "build --time-limit 20m", "build --strategy knuth"):
         assert cli(line).status == 3
-    assert cli("study --no-report").status == 0
+    assert cli("study --no-report").status == 3
     assert limits == [90, 1200, None, 7200, None]
     unproven = {"reason": "Out of time.", "proven": False, "possible": None}
     assert json.loads(cli("build --json").out) == unproven
