@@ -26,6 +26,7 @@ def _operation(emit: Callable[[Any, Any], Any]) -> Any:
 
 count_bits = _operation(lambda builder, bits: builder.ctpop(bits))
 lowest_bit = _operation(lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
+bit_length = _operation(lambda builder, bits: builder.sub(bits.type(64), builder.ctlz(bits, cgutils.false_bit)))
 without_lowest = _operation(lambda builder, bits: builder.and_(bits, builder.sub(bits, bits.type(1))))
 
 # The same set. Empty assembly hides its source from LLVM, which without AVX-512 may carry a mask about bit by bit.

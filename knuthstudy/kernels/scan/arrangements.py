@@ -1,11 +1,33 @@
 """Step 5 of the scan: weighing a block of arrangements, and dropping each as soon as it has lost."""
 
-from knuthstudy.kernels.jit.bits import lowest_bit, signed, unsigned, without_lowest
+from knuthstudy.kernels.jit.bits import lowest_bit, opaque, signed, unsigned, without_lowest
 from knuthstudy.kernels.jit.compiling import inlined, inner
-from knuthstudy.kernels.jit.lanes import BYTE_MAX, LANES, Mask, greatest, load, store, widen, zeros
+from knuthstudy.kernels.jit.lanes import (
+    BYTE_MAX,
+    LANES,
+    Lanes,
+    Mask,
+    add_to_max,
+    greatest,
+    load,
+    load_piece,
+    piece_lanes,
+    store,
+    store_piece,
+    widen,
+    zeros,
+)
 from knuthstudy.kernels.pricing import Best, Pricing
-from knuthstudy.kernels.scan.classes import Classes, class_at, cost_limit, list_class, part_limit
-from knuthstudy.kernels.scan.counts import QUAD, Block, BlockCounts, count_few, count_many, probe_in
+from knuthstudy.kernels.scan.classes import (
+    Classes,
+    class_at,
+    cost_limit,
+    list_class,
+    part_limit,
+    rough_limit,
+    rough_price,
+)
+from knuthstudy.kernels.scan.counts import QUAD, Block, BlockCounts, Sizes, count_few, count_many, next_piece, probe_in
 from knuthstudy.kernels.scan.survey import Survey
 from knuthstudy.kernels.tables import Integers, Tables
 
@@ -13,7 +35,7 @@ from knuthstudy.kernels.tables import Integers, Tables
 @inlined
 def sieve(
     tables: Tables,
-    prices: Integers,
+    pricing: Pricing,
     survey: Survey,
     classes: Classes,
     counts: BlockCounts,
@@ -21,22 +43,37 @@ def sieve(
     may_tie: bool,
     lanes: Mask,
 ) -> Mask:
-    """Drops the lanes in which a part with few blacks is too large. Most blocks end here, after one class."""
+    """Drops the lanes whose parts with few blacks are too large or too dear. Most blocks end here, after one class."""
+    left = cost_limit(best, may_tie) - classes.bag["floor"]  # what the counted classes may cost
+    store(counts["spent"], 0, zeros())
     for place in range(tables.pegs + 1):
         hits, size = class_at(classes, tables.pegs, place)
-        most = part_limit(prices, best, classes.bag, hits, may_tie)
-        if size <= most or size > BYTE_MAX:
+        most = part_limit(pricing.prices, best, classes.bag, hits, may_tie)
+        if size <= (1 if pricing.summed else most) or size > BYTE_MAX:
             break
         list_class(tables, survey, classes, hits)
-        if hits < QUAD:  # the same call, but compiled without the fifth part
-            a, b, c, d, _ = count_few(survey, classes, counts, hits, 0, 0, survey.layout["words"])
-        else:
-            a, b, c, d, four = count_few(survey, classes, counts, hits, 0, 0, survey.layout["words"])
-            a = greatest(a, four)
-        lanes &= greatest(greatest(a, b), greatest(c, d)) <= most
+        left, waiting, passed = left + classes.bag["floors"][unsigned(hits)], lanes, 0
+        while waiting:
+            piece, waiting = next_piece(waiting)
+            (a, b, c, d, four), _ = count_few(survey, classes, counts, piece, hits, 0, signed(0))
+            fitting = opaque(greatest(greatest(greatest(a, b), greatest(c, d)), four) <= min(most, size))
+            if pricing.summed:
+                fitting &= _spend(classes, counts, piece, (a, b, c, d, four)) <= rough_limit(classes, left)
+            passed |= fitting << piece * piece_lanes()
+        lanes &= passed
         if not lanes:
             break
     return lanes
+
+
+@inlined
+def _spend(classes: Classes, counts: BlockCounts, piece: int, parts: Sizes) -> Lanes:
+    """Adds the rough prices of five parts to those of a piece's earlier ones, and returns the sum."""
+    spent = add_to_max(load_piece(counts["spent"], 0, piece), rough_price(classes, parts[0]))
+    spent = add_to_max(spent, add_to_max(rough_price(classes, parts[1]), rough_price(classes, parts[2])))
+    spent = add_to_max(spent, add_to_max(rough_price(classes, parts[3]), rough_price(classes, parts[4])))
+    store_piece(counts["spent"], 0, piece, spent)
+    return spent
 
 
 @inner

@@ -26,7 +26,10 @@ from knuthstudy.kernels.scan.classes import (
     classify,
     cost_limit,
     make_classes,
+    rough_floors,
+    rough_limit,
     set_best,
+    set_rough_prices,
     start_bag,
 )
 from knuthstudy.kernels.scan.counts import COUNTS, Block, BlockCounts, block_of, on_palette, pick_entries, probe_in
@@ -176,6 +179,11 @@ def _weigh_bags(
     while lanes:
         rank, winning = best["rank"], can_cut(tables.pegs, layout, scan.classes, best["winning_part"])
         tying = (-1 if may_tie else with_members) & can_cut(tables.pegs, layout, scan.classes, best["tying_part"])
+        if scan.pricing.summed:
+            set_rough_prices(scan.pricing.prices, layout["size"], best, scan.classes)
+            floors = rough_floors(tables.pegs, layout, scan.classes)
+            winning &= floors <= rough_limit(scan.classes, best["cost"] - 1)
+            tying &= floors <= rough_limit(scan.classes, best["cost"])
         while (lanes & (winning | tying)) and best["rank"] == rank:
             lane = lowest_bit(lanes & (winning | tying))
             lanes &= ~first_bits(lane + 1)
@@ -245,7 +253,7 @@ def _weigh_block(
     if scan.pool_only:
         lanes = members = members_among(tables, survey, classes, counts, block, lanes)
     best["weighed"] += count_bits(lanes)
-    lanes = sieve(tables, scan.pricing.prices, survey, classes, counts, best, may_tie, lanes)
+    lanes = sieve(tables, scan.pricing, survey, classes, counts, best, may_tie, lanes)
     if lanes:
         lanes = price(tables, scan.pricing, survey, classes, counts, best, may_tie, lanes)
     if lanes:

@@ -4,16 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knuthstudy.kernels.jit.bits import first_bits, has_bit, signed, unsigned
+from knuthstudy.kernels.jit.bits import bit_length, first_bits, has_bit, signed, unsigned
 from knuthstudy.kernels.jit.compiling import inlined
 from knuthstudy.kernels.jit.lanes import (
     BYTE_MAX,
     LANES,
+    TABLE,
     Lanes,
     Mask,
+    add_to_max,
     aligned,
     greatest,
+    least,
     load,
+    look_up,
+    narrow,
     only,
     record,
     store,
@@ -34,7 +39,14 @@ _RECIPROCAL_BITS = 34
 _RECIPROCALS = np.array([2**_RECIPROCAL_BITS // max(ways, 1) + 1 for ways in range(CLASSES + 1)], np.uint64)
 
 # A block of bags, one per lane.
-_BAGS = np.dtype([("sizes", np.uint32, (CLASSES, LANES)), ("largest_keys", np.uint32, (1, LANES))])
+_BAGS = np.dtype(
+    [
+        ("sizes", np.uint32, (CLASSES, LANES)),
+        ("largest_keys", np.uint32, (1, LANES)),
+        ("rough_prices", np.uint8, (1, TABLE)),  # the prices of small parts in a byte each, rounded down
+        ("rough_shift", np.int64),  # the low bits that those leave out
+    ]
+)
 
 # The bag at hand. Its classes are ranked, and their members listed, only when asked for.
 _BAG = np.dtype(
@@ -107,6 +119,42 @@ def can_cut(pegs: int, layout: Layout, classes: Classes, most: int) -> Mask:
     for hits in range(pegs + 1):
         lanes &= load(classes.bags["sizes"], hits) <= min(most * layout["ways"][hits], layout["size"])
     return lanes
+
+
+@inlined
+def set_rough_prices(prices: Integers, size: int, best: Best, classes: Classes) -> None:
+    """Scales the prices so that the best cost fits a byte. Vectors can then sum them, for a lower bound on a cost."""
+    shift = classes.bags["rough_shift"] = bit_length(min(best["cost"], prices[unsigned(size)]) >> 8)
+    for part in range(TABLE):
+        classes.bags["rough_prices"][0, part] = min(prices[unsigned(min(part, size))] >> shift, BYTE_MAX)
+
+
+@inlined
+def rough_price(classes: Classes, sizes: Lanes) -> Lanes:
+    """The rough price of each lane's part. A large part is priced as the largest in the table."""
+    return look_up(classes.bags["rough_prices"], 0, least(sizes, TABLE - 1))
+
+
+@inlined
+def rough_limit(classes: Classes, limit: int) -> int:
+    """The most that the rough prices of some parts add up to, if their prices are within the limit."""
+    return min(limit >> classes.bags["rough_shift"], BYTE_MAX)
+
+
+@inlined
+def rough_floors(pegs: int, layout: Layout, classes: Classes) -> Lanes:
+    """The rough prices of the evenest cuts of each bag's classes."""
+    floors = zeros()
+    for hits in range(pegs + 1):
+        ways = layout["ways"][hits]
+        sizes = least(load(classes.bags["sizes"], hits), ways * (TABLE - 1))
+        small = narrow(
+            (sizes * ((_RECIPROCALS[unsigned(ways)] >> unsigned(_RECIPROCAL_BITS - 16)) + unsigned(1))) >> 16
+        )
+        larger = narrow(sizes) - small * ways
+        for part in range(ways):
+            floors = add_to_max(floors, rough_price(classes, small + only(larger > part, zeros() + 1)))
+    return floors
 
 
 @inlined
