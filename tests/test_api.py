@@ -136,7 +136,7 @@ def test_other_time_limits_are_refused(limit):
 def test_no_message_below_the_command_line_spells_out_an_option():
     """`wording.setting` names a setting as an option or as a keyword, whichever its reader would type."""
     spelled = []
-    for path in set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("cli/*.py")):
+    for path in set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("cli/**/*.py")):
         nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
         docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
         texts = [str(node.value) for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]

@@ -1,11 +1,13 @@
 """What a search shows while it runs: a live line on a terminal, and elsewhere a plain line now and then."""
 
+import os
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from time import monotonic
+lazy import multiprocessing
 
 from rich.live import Live
 from rich.progress_bar import ProgressBar
@@ -24,6 +26,8 @@ FIRST_LOG_SECONDS, LOG_SECONDS = 10, 30
 @contextmanager
 def watched(run: Run) -> Iterator[Run]:
     """The run with a watcher, whose display is gone when the block ends."""
+    if os.name == "posix":  # nothing forks, but by default a process watches joblib's locks, and warns after Ctrl-C
+        multiprocessing.set_start_method("fork", force=True)
     status, ended = Status(run.time_limit), threading.Event()
     reporter = threading.Thread(target=_paint if sys.stderr.isatty() else _log, args=(status, ended), daemon=True)
     reporter.start()

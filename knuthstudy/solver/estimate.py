@@ -4,6 +4,7 @@ A sample follows a random secret down the tree, and adds up each task's seconds 
 these sums, times the number of secrets, is the time of the whole search.
 """
 
+import math
 import random
 import tempfile
 import time
@@ -84,22 +85,6 @@ class _Step(NamedTuple):
     parts: list[tuple[History, int]]
 
 
-class _Copies:
-    """The agenda of one task, which several workers run at once so that they slow each other as in a build."""
-
-    is_done = False
-
-    def __init__(self, task: Task, count: int) -> None:
-        self._waiting = [task] * count
-        self.results: list[Subtree] = []
-
-    def next_task(self) -> Task | None:
-        return self._waiting.pop() if self._waiting else None
-
-    def accept(self, task: Task, result: Subtree) -> None:
-        self.results.append(result)
-
-
 class _Sampler:
     """Searches the pools on the way to random secrets, each pool once, and gives up on those that take too long."""
 
@@ -145,10 +130,11 @@ class _Sampler:
         return _Step(None, self._workers.call(partial(self._parts, history, script)))
 
     def _timed(self, task: Task) -> Subtree | None:
-        deadline = time.monotonic() + TASK_SECONDS if task.size > 2 else None
-        copies = _Copies(task, self._workers.count)
-        self._workers.run(partial(run_task, self._job), copies, deadline)
-        return self._random.choice(copies.results) if len(copies.results) == self._workers.count else None
+        """Several workers run the task at once, so that they slow each other as in a build."""
+        workers, results = self._workers, list[Subtree]()
+        until = workers.seconds + TASK_SECONDS if task.size > 2 else math.inf
+        workers.run_each(partial(run_task, self._job), [task] * workers.count, results.append, until)
+        return self._random.choice(results) if len(results) == workers.count else None
 
     def _parts(self, history: History, script: tuple[int, ...] = ()) -> list[tuple[History, int]]:
         """The parts of the scripted probe, or of a random one in place of the strategy's."""

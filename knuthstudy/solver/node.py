@@ -1,5 +1,6 @@
 """One node of a strategy, for any history."""
 
+from bisect import insort
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -10,7 +11,7 @@ import numpy as np
 from knuthstudy.errors import BadInput
 from knuthstudy.kernels.grow import grow
 from knuthstudy.kernels.pools import MEMBER, Pool, pool_after, pool_size
-from knuthstudy.kernels.pricing import INFINITE, WHOLE, Share
+from knuthstudy.kernels.pricing import WHOLE, Share
 from knuthstudy.kernels.ranking import best_probes
 from knuthstudy.memory import require_memory
 from knuthstudy.rules.codes import pack, texts_of, unpack
@@ -18,7 +19,7 @@ from knuthstudy.rules.game import Code, History, Reply, Rules
 from knuthstudy.rules.nodes import Nodes
 from knuthstudy.rules.openings import first_parts
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.run import Run, Watcher
+from knuthstudy.run import Run
 from knuthstudy.solver.exact.search import choose_exact
 from knuthstudy.solver.task import PLAIN_GAME, TASK_BYTES_PER_CODE, Job, counter_for, tables_of
 from knuthstudy.workers.joblib import thread_count
@@ -118,10 +119,18 @@ def _cheapest(job: Job, history: History, pool: Pool, run: Run) -> _Best:
         return _call(partial(search, WHOLE), job.rules, run)
     surveys = job.rules.probe_count // len(tables_of(job.rules).bags) // SURVEY_ARRANGEMENTS  # the scan's time
     threads = _affordable_threads(min(thread_count(run), worthwhile, surveys + 1), len(pool))
-    shares = _Shares(threads * max(1, min(STEPS, surveys // 5) // threads), run.watcher)
+    total, results = threads * max(1, min(STEPS, surveys // 5) // threads), list[_Best]()
+
+    def accept(best: _Best) -> None:
+        insort(results, best, key=lambda best: best[:2])
+        run.watcher.progress(len(results) / total)
+
+    # Each share has to beat the best probe of those that have ended.
+    shares = (Share(number, total, *results[0][:2] if results else ()) for number in range(total))
+    run.watcher.progress(0)
     with Workers(threads, run.watcher) as workers:
-        workers.run(search, shares)
-    return shares.best()
+        workers.run_each(search, shares, accept)
+    return results[0]
 
 
 def _affordable_threads(wanted: int, size: int) -> int:
@@ -132,32 +141,6 @@ def _affordable_threads(wanted: int, size: int) -> int:
             return threads
     require_memory(size * TASK_BYTES_PER_CODE, f"Searching {size:,} codes")
     return 1
-
-
-class _Shares:
-    """The agenda of one choice. Each share has to beat the best probe of those that have ended."""
-
-    def __init__(self, total: int, watcher: Watcher) -> None:
-        self._total, self._watcher, self._started, self._results = total, watcher, 0, list[_Best]()
-        watcher.progress(0)
-
-    @property
-    def is_done(self) -> bool:
-        return len(self._results) == self._total
-
-    def best(self) -> _Best:
-        return min(self._results, key=lambda best: best[:2])
-
-    def next_task(self) -> Share | None:
-        if self._started == self._total:
-            return None
-        cost, rank = self.best()[:2] if self._results else (INFINITE, INFINITE)
-        self._started += 1
-        return Share(self._started - 1, self._total, cost, rank)
-
-    def accept(self, _share: Share, result: _Best) -> None:
-        self._results.append(result)
-        self._watcher.progress(len(self._results) / self._total)
 
 
 def _best_of_share(job: Job, history: History, pool: Pool, script: tuple[int, ...], share: Share, stop: Stop) -> _Best:

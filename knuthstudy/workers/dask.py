@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager, suppress
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -29,12 +30,8 @@ _stops: dict[str, Stop] = {}  # in a worker's process: the stop flag of each run
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     """A client of the scheduler at the address. It is kept quiet, since each fault gets a message of ours."""
-    try:
-        connect = Client
-    except ImportError as error:
-        raise BadInput(
-            f'{setting("scheduler")} needs Dask. In the project folder, run: pip install ".[cluster]"'
-        ) from error
+    if not find_spec("distributed"):
+        raise BadInput(f'{setting("scheduler")} needs Dask. In the project folder, run: pip install ".[cluster]"')
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", module="distributed")
@@ -42,7 +39,7 @@ def connected(address: str) -> Iterator[Any]:
             stack.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL)
         try:
-            client = connect(address, timeout=PATIENCE, set_as_default=False)
+            client = Client(address, timeout=PATIENCE, set_as_default=False)
         except Exception as error:  # faults of TLS come as several kinds
             raise BadInput(
                 f"No Dask scheduler answers at {address} ({_brief(error)}).\n"

@@ -1,10 +1,11 @@
 """The scheduler. It starts an agenda's tasks as workers come free."""
 
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol, Self
@@ -63,11 +64,8 @@ class Workers:
         """The time so far, without that spent compiling."""
         return time.perf_counter() - self._started - self._compiling.seconds
 
-    def run(self, function: TaskFunction, agenda: Agenda, deadline: float | None = None) -> bool:
-        """Works through the agenda. False if the deadline, a `time.monotonic`, came first.
-
-        Each run has its own stop flag, which is raised only once no more results will be accepted.
-        """
+    def run(self, function: TaskFunction, agenda: Agenda) -> None:
+        """Works through the agenda. Each run has its own stop flag, raised once no more results will be accepted."""
         stop = np.zeros(1, np.uint8)
         running: dict[Future[Any], Any] = {}
         finished: SimpleQueue[Future[Any]] = SimpleQueue()
@@ -80,15 +78,12 @@ class Workers:
         try:
             usual = self._hand_out(function)
             while not agenda.is_done:
-                left = WAKE_SECONDS if deadline is None else deadline - time.monotonic()
-                if left <= 0:
-                    return False
                 while len(running) < self._capacity() and (task := agenda.next_task()) is not None:
                     start(usual, task)
                 if not running:
                     break
                 try:
-                    future = finished.get(timeout=min(left, WAKE_SECONDS))
+                    future = finished.get(timeout=WAKE_SECONDS)
                 except Empty:
                     continue
                 task, result = running.pop(future), self._result(future)
@@ -96,10 +91,16 @@ class Workers:
                     start(replace(usual, function=function), task)
                 else:
                     agenda.accept(task, result)
-            return True
         finally:
             stop[0] = 1
             self._abandon(list(running))
+
+    def run_each(
+        self, function: TaskFunction, tasks: Iterable[Any], accept: Callable[[Any], None], until: float = math.inf
+    ) -> bool:
+        """Runs the tasks, making each only when a worker is free. False if `seconds` reached the limit first."""
+        self.run(function, agenda := _Each(iter(tasks), accept, lambda: self.seconds > until))
+        return agenda.is_finished
 
     def call[T](self, function: Callable[[], T]) -> T:
         """Calls a function on a thread of this process, since neither a kernel nor the compiler heeds Ctrl-C."""
@@ -124,6 +125,31 @@ class Workers:
 
     def _abandon(self, futures: list[Future[Any]]) -> None:
         """Ends a run, whose stop flag is raised. The futures are those of its unfinished tasks."""
+
+
+@dataclass
+class _Each:
+    """The agenda of an iterator."""
+
+    tasks: Iterator[Any]
+    take: Callable[[Any], None]
+    is_late: Callable[[], bool]
+    running: int = 0
+    is_finished: bool = False
+
+    @property
+    def is_done(self) -> bool:
+        return self.is_late()
+
+    def next_task(self) -> Any | None:
+        task = next(self.tasks, None)
+        self.running += task is not None
+        self.is_finished = not self.running
+        return task
+
+    def accept(self, _task: Any, result: Any) -> None:
+        self.running -= 1
+        self.take(result)
 
 
 class _Compiling(event.Listener):

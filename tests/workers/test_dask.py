@@ -250,8 +250,9 @@ def wait_for_stop(task, stop):
 
 def test_a_deadline_stops_the_cluster_s_tasks(listed):
     with threaded() as own, workers_for(Run(scheduler=own.scheduler_address)) as workers:
-        assert not workers.run(wait_for_stop, endless := listed("endless"), time.monotonic() + 0.3)
-        assert workers.run(wait_for_stop, quick := listed("quick"))
+        endless = listed()
+        assert not workers.run_each(wait_for_stop, ["endless"], endless.results.append, workers.seconds + 0.3)
+        workers.run(wait_for_stop, quick := listed("quick"))
     assert (endless.results, quick.results) == ([], ["quick"])
 
 

@@ -56,7 +56,7 @@ def test_each_task_that_a_result_brings_is_run_once(workers, listed):
         agenda.waiting += [later for later in (2 * task, 2 * task + 1) if later < 64]
 
     agenda.accept = accept
-    assert workers.run(lambda task, _: time.sleep(delays[task]) or -task, agenda)
+    workers.run(lambda task, _: time.sleep(delays[task]) or -task, agenda)
     assert sorted(agenda.results) == [(task, -task) for task in range(1, 64)]
 
 
@@ -66,8 +66,9 @@ def test_a_task_s_error_reaches_the_caller(workers, listed):
 
 
 def test_after_a_deadline_the_same_workers_go_on_and_give_no_old_result(workers, listed):
-    assert not workers.run(lambda *_: time.sleep(0.3), late := listed(1, 2, 3), time.monotonic() + 0.05)
-    assert workers.run(lambda task, stop: (task, stop[0]), after := listed(4))
+    late = listed()
+    assert not workers.run_each(lambda *_: time.sleep(0.5), [1, 2, 3], late.results.append, workers.seconds + 0.05)
+    workers.run(lambda task, stop: (task, stop[0]), after := listed(4))
     assert (late.results, after.results) == ([], [(4, 0)])
 
 
@@ -91,7 +92,7 @@ def test_an_agenda_that_is_done_stops_the_running_tasks_and_drops_their_results(
 
     agenda.accept = lambda _, result: (agenda.results.append(result), setattr(agenda, "is_done", True))
     with workers_for(Run(2)) as workers:
-        assert workers.run(run_task, agenda)
+        workers.run(run_task, agenda)
         assert stopped.wait(30)
     assert agenda.results == ["quick"]
 

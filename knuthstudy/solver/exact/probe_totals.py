@@ -55,7 +55,7 @@ class Totals:
         """The total of any probe with these parts, even one that the rules do not allow."""
         job, totals = self._job, list[int]()
         tasks = [((*job.history, Turn(probe, reply)), size) for reply, size in parts.items() if reply != job.rules.win]
-        self._run(partial(_total_of_part, job), iter(tasks), totals.append)
+        self._run(partial(_total_of_part, job), tasks, totals.append)
         total = job.size + sum(totals)
         return total if total < IMPOSSIBLE and _guesses_left(job, job.history) > 0 else None
 
@@ -66,43 +66,15 @@ class Totals:
         """
         job, listed = self._job, list[tuple[int, ...]]()
         if probes is None:
-            self._run(partial(_listed, job), iter([job.history]), listed.append)
+            self._run(partial(_listed, job), [job.history], listed.append)
         candidates = _of_distinct_cuts(job, [pack(besides), *(listed[0] if probes is None else map(pack, probes))])
         leaders = _Leaders(count, candidates, total or IMPOSSIBLE)
         self._run(partial(_totals_under, job), leaders.tasks(), leaders.enter)
         return [(unpack(row.probe, job.rules.pegs), row.total) for row in leaders.rows]
 
-    def _run(self, function: TaskFunction, tasks: Iterator[object], accept: Callable[..., None]) -> None:
-        agenda = _Agenda(tasks, accept, lambda: self._workers.seconds > self._time_limit)
-        self._workers.run(function, agenda)
-        if not agenda.is_finished:
+    def _run(self, function: TaskFunction, tasks: Iterable[object], accept: Callable[..., None]) -> None:
+        if not self._workers.run_each(function, tasks, accept, self._time_limit):
             raise OutOfTime
-
-
-class _Agenda:
-    """Hands out tasks, each made only when a worker is free."""
-
-    def __init__(self, tasks: Iterator[object], accept: Callable[..., None], is_late: Callable[[], bool]) -> None:
-        self._tasks, self._accept, self._is_late = tasks, accept, is_late
-        self._running, self._has_more = 0, True
-
-    @property
-    def is_finished(self) -> bool:
-        return not (self._has_more or self._running)
-
-    @property
-    def is_done(self) -> bool:
-        return self.is_finished or self._is_late()
-
-    def next_task(self) -> object | None:
-        task = next(self._tasks, None)
-        self._has_more = task is not None
-        self._running += self._has_more
-        return task
-
-    def accept(self, _task: object, result: object) -> None:
-        self._running -= 1
-        self._accept(result)
 
 
 class _Row(NamedTuple):

@@ -67,13 +67,13 @@ def test_two_first_runs_at_once_then_edits_to_a_callee_and_a_constant(copy):
 def test_what_a_kernel_does_not_take_in_is_free_to_change(copy):
     version = start(copy).communicate()[0].split()[2]
     edit(copy / "pools.py", "The colour of one peg", "One peg's colour")
-    edit(copy / "compiling.py", "cannot run without", "needs")
+    edit(copy / "jit/compiling.py", "cannot run without", "needs")
     edit(copy / "tables.py", "\n", "\r\n")
     edit(copy.parent / "text/turns.py", "\ndef ", "\nUNUSED = 1\ndef ")
     for stray in (".#pools.py", "pools copy.py", "pools_old.py"):
         (copy / stray).write_bytes(b"\xff")
     assert start(copy).communicate()[0].split() == ["5", "1", version]
-    edit(copy / "scan.py", "SAMPLE = ", "SAMPLE = 1 + ")
+    edit(copy / "scan/bag_scan.py", "SAMPLE = ", "SAMPLE = 1 + ")
     _, hits, later = start(copy).communicate()[0].split()
     assert hits == "1" and later != version
 
