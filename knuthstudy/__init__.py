@@ -11,6 +11,7 @@ lazy from knuthstudy.play.setter import new_game
 lazy from knuthstudy.rules.strategy import Cost
 lazy from knuthstudy.solver.build import build
 lazy from knuthstudy.solver.estimate import estimate
+lazy from knuthstudy.solver.precompile import compile_kernels
 lazy from knuthstudy.study.claims import reproduce
 lazy from knuthstudy.study.study import run_study
 lazy from knuthstudy.tree.tree import Tree, load
@@ -25,6 +26,7 @@ __all__ = [
     "Tree",
     "assist",
     "build",
+    "compile_kernels",
     "diff",
     "estimate",
     "export_file",

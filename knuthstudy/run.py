@@ -42,7 +42,7 @@ class Run:
     jobs: int | None = None
     shortcuts: bool = True
     scheduler: str | None = None
-    watcher: Watcher = field(default_factory=Watcher)
+    watcher: Watcher = field(default=Watcher(), compare=False)
     time_limit: float | None = None  # seconds after which an exact search gives its best so far
 
     def __post_init__(self) -> None:

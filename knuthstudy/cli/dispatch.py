@@ -35,6 +35,7 @@ COMMANDS = {
     "diff": "exchange:diff",
     "reproduce": "study:reproduce",
     "study": "study:study",
+    "compile": "build:compile_",
 }
 TAKE_TURNS = ("next", "review", "assist")
 

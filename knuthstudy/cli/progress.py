@@ -80,7 +80,7 @@ class Status(Watcher):
 
     def __str__(self) -> str:
         if self._is_compiling:
-            return "Compiling the search. Later runs skip this."
+            return "Compiling the search, which can take half a minute. Later runs skip this."
         now = monotonic()
         phrases = [*self._achieved(), f"{clock(now - self._started)} spent", *self._left(now)]
         return f"{self._name}: {', '.join(phrases)}"

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from knuthstudy.kernels.grow import choose
 from knuthstudy.kernels.jit.bits import count_bits, has_bit, is_raised, lowest_bit, unsigned, without_lowest
 from knuthstudy.kernels.jit.compiling import implements, inlined
-from knuthstudy.kernels.jit.lanes import LANES, Mask, aligned, load, only, store, widen, zeros
+from knuthstudy.kernels.jit.lanes import BYTE_MAX, LANES, Mask, aligned, load, only, store, widen, zeros
 from knuthstudy.kernels.pools import Pool, Turns, blacks_in_block, code_at, copies_in_bag, hits_between, probe_lanes
 from knuthstudy.kernels.pricing import (
     BEST,
@@ -46,6 +46,7 @@ class Plain(NamedTuple):
     best: Best
     tally: Tally
     sizes: NDArray[np.uint32]  # [reply, lane]. The row after the winning one is for replies that the rules lack
+    few: Bytes  # the same for up to 255 members, which are counted four times as fast
     costs: Integers  # [lane]
     second_costs: Integers
 
@@ -60,7 +61,7 @@ def make_plain(
     members_up_to = INFINITE if pool_only else shortcuts * (1 if ties.rule == BY_LOWEST else 2)
     best, tally = np.zeros(1, BEST)[0], np.empty(MAX_REPLIES, np.uint32)
     sizes, costs = aligned(MAX_REPLIES + 1, dtype=np.uint32), np.zeros((2, LANES), np.int64)
-    return Plain(pricing, ties, pool_only, members_up_to, share, stop, best, tally, sizes, *costs)
+    return Plain(pricing, ties, pool_only, members_up_to, share, stop, best, tally, sizes, aligned(len(sizes)), *costs)
 
 
 @implements(choose, Plain)
@@ -74,7 +75,7 @@ def _choose(plain: Plain, tables: Tables, pool: Pool, _turns: Turns, _depth: int
         for start in range(0, count, LANES):
             if is_raised(plain.stop):
                 return
-            _count_parts(tables, pool, bag, tables.bags[bag]["first_block"] + start // LANES, plain.sizes)
+            _count_parts(tables, pool, bag, tables.bags[bag]["first_block"] + start // LANES, plain.sizes, plain.few)
             members = load(plain.sizes, tables.win) > 0
             lanes = probe_lanes(tables, bag, start) & (members if members_only else -1)
             best["weighed"] += count_bits(lanes)
@@ -119,16 +120,21 @@ def _telling_nothing(sizes: NDArray[np.uint32], win: int, size: int) -> Mask:
 
 
 @inlined
-def _count_parts(tables: Tables, pool: Pool, bag: int, block: int, sizes: NDArray[np.uint32]) -> None:
+def _count_parts(tables: Tables, pool: Pool, bag: int, block: int, sizes: NDArray[np.uint32], few: Bytes) -> None:
     """The size of each part, for one block of a bag's arrangements."""
-    for reply in range(tables.win + 1):
-        store(sizes, reply, widen(zeros()))
-    for member in pool:
-        hits = hits_between(copies_in_bag(tables, member["bag"]), copies_in_bag(tables, bag))
-        found = blacks_in_block(tables, bag, block, member["code"])
-        for blacks in range(hits + 1):
-            reply = tables.reply_numbers[unsigned(blacks), unsigned(hits)]
-            store(sizes, reply, load(sizes, reply) + only(found == blacks, widen(zeros()) + 1))
+    copies = copies_in_bag(tables, bag)
+    for start in range(0, len(pool), BYTE_MAX):
+        for reply in range(tables.win + 1):
+            store(few, reply, zeros())
+        for member in pool[start : start + BYTE_MAX]:
+            hits = hits_between(copies_in_bag(tables, member["bag"]), copies)
+            found = blacks_in_block(tables, bag, block, member["code"])
+            for blacks in range(hits + 1):
+                reply = tables.reply_numbers[unsigned(blacks), unsigned(hits)]
+                store(few, reply, load(few, reply) + only(found == blacks, zeros() + 1))
+        for reply in range(tables.win + 1):
+            counted = widen(load(few, reply))
+            store(sizes, reply, counted + load(sizes, reply) if start else counted)
 
 
 @inlined

@@ -47,7 +47,7 @@ def searched_advice(rules: Rules, strategy: Strategy, history: History, run: Run
     return Advice(
         rules.text(probe),
         sum(parts.values()),
-        pool,
+        [*pool],
         max(parts.values()),
         in_pool=rules.win in parts,
         won=any(turn.reply == rules.win for turn in history),

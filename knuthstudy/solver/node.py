@@ -3,7 +3,7 @@
 from bisect import insort
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +49,11 @@ class _Best(NamedTuple):
 
 def search_node(rules: Rules, strategy: Strategy, history: History, run: Run, listed: int) -> Decision | None:
     """The strategy's choice after the turns, with that many codes of the pool. None if no code fits."""
+    is_small = not strategy.kind.is_exact and rules.probe_count <= PLAIN_GAME and not Job(rules, strategy, True).scans
+    return (_kept_decision if is_small else _decision)(rules, strategy, history, run, listed)
+
+
+def _decision(rules: Rules, strategy: Strategy, history: History, run: Run, listed: int) -> Decision | None:
     if not history and strategy.kind.is_exact:
         probe, finished = choose_exact(rules, strategy, history, run)
         return Decision(probe, finished, first_parts(probe, rules), rules.first_secrets(listed))
@@ -64,6 +69,9 @@ def search_node(rules: Rules, strategy: Strategy, history: History, run: Run, li
         nodes = _cheapest(Job(rules, strategy, run.shortcuts), history, pool, run).nodes
         probe, finished, parts = unpack(nodes["probe"][0], rules.pegs), True, _parts(nodes, rules)
     return Decision(probe, finished, parts, _lowest(pool, listed, rules))
+
+
+_kept_decision = lru_cache(maxsize=2048)(_decision)  # a program that plays many games meets the same pools again
 
 
 def lowest_codes(rules: Rules, history: History, limit: int | None, run: Run) -> list[str]:

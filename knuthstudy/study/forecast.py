@@ -29,7 +29,8 @@ def forecast(plan: StudyPlan, folder: Path, run: Run) -> str:
         times.append(f"up to {clock(max(sum(given), 1))} for {counted(len(given), 'exact search')} with a time limit")
     if None in limits:
         times.append(f"{counted(limits.count(None), 'exact search')} with no time limit")
-    return cases + f", {reused:,} of them done earlier" * bool(reused) + f". Estimated time: {', plus '.join(times)}."
+    cases += f", {reused:,} of them done earlier" * bool(reused)
+    return f"{cases}. Estimated time: {', plus '.join(times)}. On first use, compiling adds up to two minutes."
 
 
 def _seconds(cases: list[Case], run: Run) -> float:

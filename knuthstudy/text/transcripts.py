@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain
 
 from knuthstudy.errors import BadInput
@@ -109,6 +110,7 @@ def _turn_in(text: str, rules: Rules) -> Turn | None:
     return None
 
 
+@lru_cache(maxsize=4096)  # a program that plays many games gives the same turns again and again
 def _divided_turn(text: str, rules: Rules) -> Turn | None:
     """The one turn that the text is, if a sign such as `=` leaves no other way to cut it."""
     return _turn_in(text, rules) if DIVIDER.search(text) else None

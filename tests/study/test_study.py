@@ -239,11 +239,12 @@ def test_sizes_in_a_range_that_cannot_exist_are_skipped(cli):
 
 
 def test_the_start_says_the_cases_and_the_time(cli):
-    assert study(cli, 'games = "2x2-3"').err == "2 cases. Estimated time: about 0:00:01.\n"
+    assert study(cli, 'games = "2x2-3"').err.startswith("2 cases. Estimated time: about 0:00:01. On first use")
     capped = '{ strategy = "optimal", max_guesses = 3, time_limit = "2m" }'
     assert study(cli, f'games = "2x2-3"\nstrategies = ["knuth", "optimal", {capped}]').err == (
         "6 cases, 2 of them done earlier. Estimated time: about 0:00:01, "
-        "plus up to 0:04:00 for 2 exact searches with a time limit, plus 2 exact searches with no time limit.\n"
+        "plus up to 0:04:00 for 2 exact searches with a time limit, plus 2 exact searches with no time limit. "
+        "On first use, compiling adds up to two minutes.\n"
     )
 
 
@@ -253,7 +254,7 @@ def test_a_large_game_is_sampled_once_for_all_its_first_probes(cli, monkeypatch)
     monkeypatch.setattr(
         "knuthstudy.study.forecast.estimate_build", lambda rules, *_: sampled.append(str(rules)) or Estimate(45, 0, 0)
     )
-    assert study(cli, 'games = "2x3-4"\nfirst = "shapes"').err == "4 cases. Estimated time: about 0:01:30.\n"
+    assert study(cli, 'games = "2x3-4"\nfirst = "shapes"').err.startswith("4 cases. Estimated time: about 0:01:30. ")
     assert sampled == ["2x4"]
 
 

@@ -1,4 +1,4 @@
-"""The command that builds a tree."""
+"""The commands that build a tree, and that compile its search."""
 
 import time
 from pathlib import Path
@@ -19,6 +19,7 @@ from knuthstudy.text.descriptions import strategy_in_words
 from knuthstudy.wording import clock
 lazy from knuthstudy.solver.build import build_file
 lazy from knuthstudy.solver.estimate import estimate_build
+lazy from knuthstudy.solver.precompile import compile_kernels
 lazy from knuthstudy.tree.file import default_path
 
 Out = Annotated[
@@ -41,6 +42,16 @@ def build(options: BuildOptions, out: Out = None, dry_run: DryRun = False, as_js
     with watched(run) as shown:
         tree = build_file(rules, strategy, path, shown)
     print_summary(tree, Path(path), options.config_path, as_json)
+
+
+def compile_() -> None:
+    """Compile every search now, which takes a minute or two, so that no later command has to.
+
+    Run it when you make an image, or on each kind of machine in a cluster: compiled code is for one kind of processor.
+    """
+    with watched(Run()) as run:
+        compile_kernels(run)
+    print("Every search is compiled for this processor.")
 
 
 def _print_estimate(rules: Rules, strategy: Strategy, run: Run, as_json: bool) -> None:

@@ -133,6 +133,13 @@ def _constants(modules: Iterable[str]) -> Iterator[tuple[str, object]]:
         yield from sorted((name, value) for name, value in names.items() if isinstance(value, int))
 
 
+def can_cache() -> bool:
+    """Whether some folder will keep compiled kernels."""
+    with suppress(RuntimeError):
+        return bool(_Cache(can_cache))
+    return False
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compiles a function that Python calls, and caches it on disk with all that it calls."""
     compiled = numba.njit(function, **_OPTIONS)
