@@ -7,11 +7,12 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
+import cliffs
 import commands
 import searches
 import solvers
 import variants
-from measuring import Case, Peer, Settings, command
+from measuring import AVX2, Case, Peer, Settings, command
 
 SECTIONS = {
     "knuth": solvers.knuth,
@@ -21,6 +22,7 @@ SECTIONS = {
     "optimal": solvers.optimal,
     "proofs": solvers.proofs,
     "least-worst": solvers.least_worst,
+    "cliffs": cliffs.cliffs,
     "machines": searches.machines,
     "commands": commands.commands,
     "calls": commands.calls,
@@ -52,8 +54,8 @@ if unknown := set(options.sections) - set(SECTIONS):
 
 settings = Settings(options.case, options.peer, options.jobs, Path.cwd())
 with tempfile.TemporaryDirectory() as folder, chdir(folder):
-    for line in commands.FIRST_USES[:-1]:  # so that no section waits for the compiler
-        command(*line.split(), fresh=True)
+    for env in {}, AVX2:  # so that no section waits for the compiler
+        command("compile", **env)
     for name in options.sections or SECTIONS:
         print(f"\n## {name}\n\n{SECTIONS[name].__doc__}\n", flush=True)
         # A command's peak memory starts at its parent's, so no section may leave this process larger.

@@ -55,7 +55,7 @@ def calls(_settings: Settings) -> None:
 def compiling(_settings: Settings) -> None:
     """Commands in turn on a new installation, once each. Each compiles what the earlier ones did not need."""
     row("command", "seconds", header=True)
-    for line in FIRST_USES:
+    for line in [*FIRST_USES, "compile"]:
         row(f"`{line}`", command(*line.split(), NUMBA_CACHE_DIR="empty").seconds)
 
 

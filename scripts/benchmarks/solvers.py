@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
-from measuring import Case, Process, Settings, best_in_turn, command, peer_seconds, row
+from measuring import AVX2, Case, Process, Settings, best_in_turn, command, peer_seconds, row
 
 PUBLISHED = Path(__file__).resolve().parents[2] / "tests/data/published-knuth-totals.csv"
 QUICK = 5  # seconds: a command that takes longer is run only once
@@ -29,11 +29,12 @@ def large(settings: Settings) -> None:
         Case(int(line["pegs"]), int(line["colors"]), True, line["first"]): float(line["rtx4090_seconds"])
         for line in csv.DictReader(PUBLISHED.read_text("utf-8").splitlines())
     }
-    row("game", "total", "search", "command", "peak MB", "RTX 4090", "4090 / search", "4090 / command", header=True)
+    ratios = "4090 / search", "4090 / AVX2", "4090 / command"
+    row("game", "total", "search", "AVX2", "command", "peak MB", "RTX 4090", *ratios, header=True)
     for case in settings.cases("5x12:12345 8x5:11122334 5x15:11234 7x7:1122334 6x10:112345 7x8:1122345 7x10:1122345"):
         ours, gpu = _build(case, "knuth", settings.jobs), published.get(case, math.nan)
         facts = json.loads(ours.out)
-        times = facts["search_seconds"], ours.seconds
+        times = facts["search_seconds"], _with_avx2(case, "knuth", settings.jobs), ours.seconds
         row(str(case), facts["total_guesses"], *times, ours.megabytes, gpu, *(gpu / seconds for seconds in times))
 
 
@@ -54,7 +55,7 @@ def least_worst(settings: Settings) -> None:
 
 def _compare(settings: Settings, usual: str, names: list[str]) -> None:
     rivals = [f"{peer.name}{kind}" for peer in settings.peers for kind in ("", " / command")]
-    row("game", "strategy", "total", "worst", "search", "command", "peak MB", *rivals, header=True)
+    row("game", "strategy", "total", "worst", "search", "AVX2", "command", "peak MB", *rivals, header=True)
     ratios = []
     for case in settings.cases(usual):
         for name in names:
@@ -62,18 +63,23 @@ def _compare(settings: Settings, usual: str, names: list[str]) -> None:
             facts = json.loads(ours.out)
             times = [peer_seconds(peer, case._replace(first=facts["first"]), name, settings) for peer in settings.peers]
             ratios.append([seconds / ours.seconds for seconds in times])
-            figures = facts["total_guesses"], facts["max_guesses"], facts["search_seconds"], ours.seconds
+            searches = facts["search_seconds"], _with_avx2(case, name, settings.jobs)
+            figures = facts["total_guesses"], facts["max_guesses"], *searches, ours.seconds
             theirs = (figure for pair in zip(times, ratios[-1], strict=True) for figure in pair)
             row(str(case), name, *figures, ours.megabytes, *theirs)
     if rivals:
         known = [[ratio for ratio in column if not math.isnan(ratio)] for column in zip(*ratios, strict=True)]
         means = (cell for column in known for cell in ("", geometric_mean(column) if column else "-"))
-        row("geometric mean", *[""] * 6, *means)
+        row("geometric mean", *[""] * 7, *means)
 
 
-def _build(case: Case, strategy: str, jobs: int) -> Process:
+def _with_avx2(case: Case, strategy: str, jobs: int) -> float:
+    return json.loads(_build(case, strategy, jobs, **AVX2).out)["search_seconds"]
+
+
+def _build(case: Case, strategy: str, jobs: int, **env: str) -> Process:
     """The best of three, each to an empty folder, since `optimal` would start from an earlier file."""
     words = "build", *case.options(), "--strategy", strategy, "--jobs", str(jobs), "--json"
-    build = partial(command, *words, fresh=True)
+    build = partial(command, *words, fresh=True, **env)
     first = build()
     return first if first.seconds > QUICK else min(first, *best_in_turn(build, rounds=2))
