@@ -1,1 +1,1 @@
-"""A study as one HTML page and one picture."""
+"""What a study has found: as a table, one HTML page and one picture."""

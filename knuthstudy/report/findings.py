@@ -6,9 +6,9 @@ from dataclasses import replace
 from statistics import fmean, median, stdev
 
 from knuthstudy.report.games import Entry, Game, caveat
+from knuthstudy.report.table import Result
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.openings import Opening
-from knuthstudy.study.results import Result
 from knuthstudy.wording import counted
 
 NAMED = 4  # the most first probes or strategies that one sentence names

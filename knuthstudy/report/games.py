@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import polars as pl
 
+from knuthstudy.report.grid import Cell, grid
+from knuthstudy.report.table import Result, frame_of
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.study.grid import Cell, grid
-from knuthstudy.study.results import Result
-from knuthstudy.study.table import frame_of
 from knuthstudy.text.descriptions import game_name, strategy_name
 from knuthstudy.tree.tree import Tree
 

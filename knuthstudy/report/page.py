@@ -1,6 +1,6 @@
 """The report: one page that needs no other file, and one picture of its main finding."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import zip_longest
 from typing import Any
@@ -15,16 +15,15 @@ from knuthstudy.report.crib import crib_of
 from knuthstudy.report.explorer import explorer_of
 from knuthstudy.report.first_probes import first_probes_of
 from knuthstudy.report.games import by_size, compared, games_of, grid_tables
+from knuthstudy.report.table import Result
 from knuthstudy.rules.replies import in_words
-from knuthstudy.study.plan import Failure
-from knuthstudy.study.results import Result
 from knuthstudy.text import descriptions
 from knuthstudy.version import __version__
 from knuthstudy.wording import counted
 
 
-def page(title: str, results: list[Result], failures: list[Failure]) -> bytes:
-    """The report as HTML. It leads with the first tree, if there is one."""
+def page(title: str, results: list[Result], failures: Sequence[tuple[str, str]]) -> bytes:
+    """The report as HTML. It leads with the first tree, if there is one. A failure is a case and a reason."""
     games, trees = games_of(results), [result.tree for result in results if result.tree is not None]
     parts: dict[str, Any] = {
         "compared": compared(games),

@@ -1,1 +1,1 @@
-"""Published claims computed afresh, and batches of trees compared in a report."""
+"""Published claims computed afresh, and batches of searches planned, run and kept for the next run."""

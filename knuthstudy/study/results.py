@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import replace
 from math import inf
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 import polars as pl
@@ -16,28 +15,16 @@ import polars as pl
 from knuthstudy.errors import BadInput, NoAnswer, NoTree
 from knuthstudy.files import write_text
 from knuthstudy.kernels.jit.version import SEARCH_VERSION
-from knuthstudy.rules.game import Rules
-from knuthstudy.rules.strategy import Strategy
+from knuthstudy.report.table import Result, Row, frame_of, no_tree_row, settings_row, tree_row
 from knuthstudy.run import Run
 from knuthstudy.solver.build import build_file
 from knuthstudy.study.plan import Case
-from knuthstudy.study.table import Row, frame_of, no_tree_row, settings_row, tree_row
 from knuthstudy.tree.file import default_path
 from knuthstudy.tree.header import HEADER_KEY
 from knuthstudy.tree.table import POLARS_ERRORS
 from knuthstudy.tree.tree import Tree, load
 
 RECORD_SUFFIX = ".search.json"
-
-
-class Result(NamedTuple):
-    """What a search gave: its row of the table, and its tree if it found one."""
-
-    rules: Rules
-    strategy: Strategy
-    row: Row
-    tree: Tree | None
-    is_reused: bool
 
 
 class Record(msgspec.Struct):

@@ -12,10 +12,10 @@ import polars as pl
 from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.files import PathLike, check_not_input, check_writable, expanded, replacing
 from knuthstudy.keywords import check_type
+from knuthstudy.report.table import CSV_FILE, TABLE_FILE, Result, frame_of, write_parquet_and_csv
 from knuthstudy.run import Run
 from knuthstudy.study.plan import Failure, StudyKeywords, StudyPlan, make_plan
-from knuthstudy.study.results import Result, result_of, tree_path
-from knuthstudy.study.table import CSV_FILE, TABLE_FILE, frame_of, write_parquet_and_csv
+from knuthstudy.study.results import result_of, tree_path
 from knuthstudy.tree.tree import Tree
 from knuthstudy.wording import counted, setting
 lazy from knuthstudy.report.page import page, picture

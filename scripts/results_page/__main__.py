@@ -12,9 +12,9 @@ from sources import ROOT, SOURCES, Game, confirmations, figure_of
 
 from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.files import write_text
-from knuthstudy.study.grid import IS_CLASSIC, grid
+from knuthstudy.report.grid import IS_CLASSIC, grid
+from knuthstudy.report.table import ROW_SCHEMA, TABLE_FILE, Row, frame_of, tree_row, write_csv
 from knuthstudy.study.results import RECORD_SUFFIX, read_record
-from knuthstudy.study.table import ROW_SCHEMA, TABLE_FILE, Row, frame_of, tree_row, write_csv
 from knuthstudy.tree.tree import load
 from knuthstudy.wording import clock
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from knuthstudy.errors import NoAnswer
-from knuthstudy.study.grid import Cell, Range
+from knuthstudy.report.grid import Cell, Range
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests/data"

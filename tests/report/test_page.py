@@ -13,12 +13,11 @@ from knuthstudy.report import page as report
 from knuthstudy.report.colors import shade
 from knuthstudy.report.first_probes import first_probes_of
 from knuthstudy.report.games import compared, games_of
+from knuthstudy.report.table import Result, no_tree_row, tree_row
 from knuthstudy.rules import openings
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.study.results import Result
 from knuthstudy.study.study import Study
-from knuthstudy.study.table import no_tree_row, tree_row
 from knuthstudy.tree.header import Origin
 
 TIMES, DASH, AT_MOST = "\N{MULTIPLICATION SIGN}", "\N{EN DASH}", "\N{LESS-THAN OR EQUAL TO}"

@@ -9,7 +9,7 @@ import pytest
 from references import PRICED
 
 import knuthstudy
-from knuthstudy.study.grid import grid
+from knuthstudy.report.grid import grid
 from knuthstudy.study.plan import make_plan
 
 ROOT = Path(__file__).parents[2]

@@ -14,7 +14,7 @@ lazy from tabulate import tabulate
 from knuthstudy.cli.options import Options, StrategyOptions, TreeOption
 from knuthstudy.cli.output import note, on_one_line, print_table
 from knuthstudy.errors import BadInput
-lazy from knuthstudy.study.table import study_catalog
+lazy from knuthstudy.report.table import study_catalog
 lazy from knuthstudy.tree.sql import Catalog, batches, flattened, needs_catalog
 
 type Batches = Generator[pl.DataFrame]

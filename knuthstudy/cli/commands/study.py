@@ -16,12 +16,11 @@ from knuthstudy.errors import NoAnswer, Undecided
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.text.descriptions import strategy_in_words
 from knuthstudy.wording import counted
+lazy from knuthstudy.report.table import CSV_FILE, Result, why_no_tree
 lazy from knuthstudy.study.claims import Value, Verdict, verdicts
 lazy from knuthstudy.study.forecast import forecast
 lazy from knuthstudy.study.plan import Failure, StudyPlan, make_plan
-lazy from knuthstudy.study.results import Result
 lazy from knuthstudy.study.study import Listener, Study, carry_out, check_outputs
-lazy from knuthstudy.study.table import CSV_FILE, why_no_tree
 
 VALUE_WIDTH = 16
 STUDY_HEADINGS = "Game", "Strategy", "First", "Total", "Mean", "Worst", "Result"

@@ -2,10 +2,10 @@ import naive
 import pytest
 
 import knuthstudy
+from knuthstudy.report.grid import Range, grid
+from knuthstudy.report.table import frame_of, no_tree_row, settings_row
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.settings import make_rules
-from knuthstudy.study.grid import Range, grid
-from knuthstudy.study.table import frame_of, no_tree_row, settings_row
 
 RULES = make_rules(4, 9)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -49,6 +49,16 @@ ROW_SCHEMA: dict[str, Any] = {
     "first_given": pl.Boolean,
     "file": pl.String,  # null without a tree
 }
+
+
+class Result(NamedTuple):
+    """What a search gave: its row of the table, and its tree if it found one."""
+
+    rules: Rules
+    strategy: Strategy
+    row: Row
+    tree: Tree | None
+    is_reused: bool
 
 
 def tree_row(tree: Tree, stopped_after: float | None = None) -> Row:
