@@ -107,13 +107,10 @@ def settings_of(*size: int, **keywords: Unpack[BuildKeywords]) -> tuple[Rules, S
     return rules, strategy, make_run(strategy, **run)
 
 
-def make_rules(*ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> Rules:
-    """The rules that the game options describe. What they leave open comes from `game`, the list, or 4x6.
-
-    `ordered` has those that are given by position, such as the pegs and then the colours.
-    """
-    by_position: dict[str, Any] = dict(zip(("pegs", "colors", "symbols", "no_repeats", "game"), ordered, strict=False))
-    if len(by_position) < len(ordered) or not by_position.keys().isdisjoint(keywords):
+def make_rules(*size: int, **keywords: Unpack[GameKeywords]) -> Rules:
+    """The rules that the game options describe. What they leave open comes from `game`, the list, or 4x6."""
+    by_position: dict[str, Any] = dict(zip(("pegs", "colors"), size, strict=False))
+    if len(by_position) < len(size) or not by_position.keys().isdisjoint(keywords):
         raise BadInput("Give each setting once, and any after pegs and colors by its keyword.")
     given = checked({**by_position, **keywords}, GameKeywords)
     game, (colors, symbols, names) = given.get("game"), _colors_given(given.get("colors"), given.get("symbols"))

@@ -63,7 +63,7 @@ def test_a_keyword_of_the_wrong_type_is_named(key, value):
     [
         (lambda: knuthstudy.build(colours=6), "no key `colours`. The keys are: pegs, colors"),
         (lambda: knuthstudy.build(4, pegs=4), "each setting once"),
-        (lambda: knuthstudy.build(4, 6, None, None, None, "knuth"), "by its keyword"),
+        (lambda: knuthstudy.build(4, 6, "123456"), "by its keyword"),
         (lambda: knuthstudy.build(pegs=[4]), "`pegs` must be a whole number"),
         (lambda: knuthstudy.build(pool_only=2), "`pool_only` must be true or false"),
         (lambda: knuthstudy.build(game="bulls-and-cows", first=123), "is not a code"),
@@ -107,11 +107,10 @@ def test_sizes_need_no_keywords_and_may_come_from_numpy():
     assert knuthstudy.build(np.int64(2), np.uint8(3), no_repeats=np.True_).rules.secret_count == 6
 
 
-def test_game_options_may_be_given_by_position():
-    assert knuthstudy.score("1124", "1412", 4, 6) == knuthstudy.score("RRGY", "RYRG", 4, None, "RGBY") == (1, 3)
-    assert knuthstudy.score_all(2, 3, "ABC", True).shape == (6, 6, 2)
-    assert [opening.probe for opening in knuthstudy.openings(None, None, None, None, "bulls-and-cows")] == ["0123"]
-    assert knuthstudy.import_text("A\nA B", "games", 1, 2, "AB").total_guesses == 3
+def test_pegs_and_colours_may_be_given_by_position():
+    assert knuthstudy.score("1124", "1412", 4, 6) == knuthstudy.score("RRGY", "RYRG", 4, symbols="RGBY") == (1, 3)
+    assert knuthstudy.score_all(2, 3, no_repeats=True).shape == (6, 6, 2)
+    assert knuthstudy.import_text("A\nA B", "games", 1, 2, symbols="AB").total_guesses == 3
 
 
 @pytest.mark.parametrize("first", [1123, np.int64(1123), [1, 1, 2, 3], tuple("1123")])

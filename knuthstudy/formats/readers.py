@@ -28,10 +28,10 @@ BYTES_PER_CODE = 120  # how the measured peak grows from 6x10 to 7x10, for the l
 JSON_BYTES_PER_CODE = 600  # JSON is decoded whole. 6x10 takes 400, and other games have more nodes per code
 
 
-def import_text(text: str | bytes, format: str, *ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> Tree:
+def import_text(text: str | bytes, format: str, *size: int, **keywords: Unpack[GameKeywords]) -> Tree:
     """The tree that `knuth`, `games` or `json` text describes. A fault raises BadInput, which names its place."""
-    is_named = any(setting is not None for setting in (*ordered, *keywords.values()))
-    rules = make_rules(*ordered, **keywords) if is_named else None
+    is_named = any(setting is not None for setting in (*size, *keywords.values()))
+    rules = make_rules(*size, **keywords) if is_named else None
     if not isinstance(text, str | bytes | bytearray):
         raise BadInput(f"Give the text itself, as from Path.read_text(), not {text!r:.60}.")
     return read_tree(BytesIO(text.encode(errors="replace") if isinstance(text, str) else text), format, rules)

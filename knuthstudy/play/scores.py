@@ -24,22 +24,22 @@ _HUGE_PAGE = 2**21
 Rows = NDArray[np.uint16]
 
 
-def score(secret: str, probe: str, *ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> tuple[int, int]:
+def score(secret: str, probe: str, *size: int, **keywords: Unpack[GameKeywords]) -> tuple[int, int]:
     """The reply (blacks, whites) that the secret gives to the probe: `score("1124", "1412")` is (1, 3).
 
     With blacks only, the whites are None.
     """
-    rules = make_rules(*ordered, **keywords)
+    rules = make_rules(*size, **keywords)
     blacks, whites = rules.shown(reply_to(read_secret(secret, rules), read_code(probe, rules), rules))
     return blacks, whites
 
 
-def score_all(*ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> NDArray[np.uint8]:
+def score_all(*size: int, **keywords: Unpack[GameKeywords]) -> NDArray[np.uint8]:
     """Every reply: `table[i, j]` is (blacks, whites) for the i-th secret and the j-th probe, or else (blacks,).
 
     A table that would not fit in the free memory is refused with BadInput.
     """
-    rules = make_rules(*ordered, **keywords)
+    rules = make_rules(*size, **keywords)
     _require_rows(rules.secret_count, rules)
     secrets, probes = all_secrets(rules), all_probes(rules)
     left, right = np.array_split(secrets, 2)
@@ -98,9 +98,9 @@ def _black_rows(halves: Colors, codes: Colors) -> Rows:
     return blacks * _BLACK
 
 
-def openings(*ordered: int | str | None, **keywords: Unpack[GameKeywords]) -> list[Opening]:
+def openings(*size: int, **keywords: Unpack[GameKeywords]) -> list[Opening]:
     """The essentially different first probes, in code order. Any other cuts the secrets as a lower one here does."""
-    rules = make_rules(*ordered, **keywords)
+    rules = make_rules(*size, **keywords)
     return [
         replace(opening, parts={rules.shown(reply): size for reply, size in opening.parts.items()})
         for opening in openings_of(rules)

@@ -165,7 +165,7 @@ def test_optimal_starts_from_the_tree_that_keeps_its_cap_and_resumes_in_either_s
     expected, capped = bytes_of(knuthstudy.build(strategy="optimal", max_guesses=5)), Strategy("optimal", max_guesses=5)
     monkeypatch.setattr(exact, "PLAIN_GAME", 0)
     monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", 500)
-    monkeypatch.setattr(agenda, "OVERTIME", 0)
+    monkeypatch.setattr(agenda, "OVERTIME_SECONDS", 0)
     totals = []
     while not OUT.exists() or not knuthstudy.load(OUT).proven:
         stop_after(1 + 5 * len(totals))
