@@ -5,6 +5,9 @@ import hashlib
 from pathlib import Path
 
 PRICED = "knuth", "most-parts", "expected-size", "entropy"
+# The `digest` of the tree in D. E. Knuth, The computer as Master Mind, J. Recreational Mathematics 9 (1976),
+# as transcribed in github.com/widmaN/mastermind-strategy.
+KNUTHS_PRINTED_TREE = "7a0127874eeb7af3da2f7b1668cd918a45b5eecb0a935f0ccf3f0a86c8834823"
 
 
 def reference_rows(name):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from references import KNUTHS_PRINTED_TREE, digest
 
 from knuthstudy import BadInput, build, diff, export_text, import_text
 
@@ -34,9 +35,13 @@ def test_published_trees_have_their_totals(name, total, worst):
     assert (tree.total_guesses, tree.max_guesses, tree.strategy.name) == (total, worst, "imported")
 
 
-@needs_published
 def test_knuths_printed_tree_is_the_tree_of_his_rule():
-    assert diff(import_text((PUBLISHED / "p4c6r-knuth.txt").read_text(), "knuth"), build()).same
+    assert digest(build()) == KNUTHS_PRINTED_TREE
+
+
+@needs_published
+def test_the_digest_is_that_of_knuths_printed_tree():
+    assert digest(import_text((PUBLISHED / "p4c6r-knuth.txt").read_text(), "knuth")) == KNUTHS_PRINTED_TREE
 
 
 @pytest.mark.parametrize("format", ["knuth", "games", "json"])
