@@ -10,7 +10,7 @@ from knuthstudy.errors import BadInput
 from knuthstudy.files import check_not_input, expanded, replacing
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.tree.sql import Catalog, flattened, nodes_view, read_parquet
+from knuthstudy.tree.sql import Catalog, flattened, nodes_view
 from knuthstudy.tree.table import POLARS_ERRORS
 from knuthstudy.tree.tree import Tree, settings_stats
 
@@ -119,4 +119,4 @@ def study_catalog(folder: Path) -> Catalog:
     except (*POLARS_ERRORS, ValueError) as error:
         raise BadInput(f"{path} is damaged, or is not a study's table. Run the study again.") from error
     check_not_input("-", path, *paths)
-    return Catalog({"study": f"FROM {read_parquet([path])}", "nodes": nodes_view(paths)}, int(trees["codes"].sum()))
+    return Catalog({"study": ("FROM {rows}", [path]), "nodes": nodes_view(paths)}, int(trees["codes"].sum()))

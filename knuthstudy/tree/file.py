@@ -125,8 +125,7 @@ class FileTable(Table):
     @contextmanager
     def as_file(self) -> Iterator[Path]:
         self._rows()  # which refuses a file that has changed
-        name = self._path.as_posix()  # DuckDB takes only UTF-8, and may read a backslash as a slash
-        if self._content is None and self.stored == COLUMNS and name.isprintable() and "\\" not in name:
+        if self._content is None and self.stored == COLUMNS:
             yield self._path
         else:
             with self._reading(), super().as_file() as path:

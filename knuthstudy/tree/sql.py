@@ -2,11 +2,11 @@
 
 import glob
 import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -32,35 +32,32 @@ SETTINGS: dict[str, Any] = {
 }
 POLL_SECONDS = 0.05  # under Polars' handler, Ctrl-C would not end a wait that has no limit
 KEPT_TYPES = ("boolean", "ubigint", "null", "date", "time", "timestamp", "timestamp with time zone")
+MISREAD = re.compile(r"[\\\ud800-\udfff]")  # in a path: DuckDB takes only UTF-8, and may read a backslash as a slash
 TOO_LARGE = "Cast a term to a wider type, as in 100000::BIGINT * 100000. A result past 64 bits must be a DOUBLE."
+
+
+type View = tuple[str, list[Path]]  # a query, and the Parquet files that its `{rows}` stands for
 
 
 class Catalog(NamedTuple):
     """What a query may name."""
 
-    views: dict[str, str]  # the query behind each name
+    views: dict[str, View]
     codes: int = 0  # of all its trees, which set how much memory a query may take
 
 
 def tree_catalog(path: Path, codes: int) -> Catalog:
     """The tables of the tree in a file of the present format."""
-    rows = read_parquet([path])
-    wins = f"SELECT secret, guess_count FROM {rows} WHERE secret IS NOT NULL"
-    return Catalog({"tree": f"FROM {rows}", "guess_counts": wins}, codes)
+    wins = "SELECT secret, guess_count FROM {rows} WHERE secret IS NOT NULL"
+    return Catalog({"tree": ("FROM {rows}", [path]), "guess_counts": (wins, [path])}, codes)
 
 
-def nodes_view(paths: list[Path]) -> str:
-    """The query for the rows of all these trees, each with the name of its `file`."""
+def nodes_view(paths: list[Path]) -> View:
+    """The rows of all these trees, each with the name of its `file`."""
     if paths:
-        return f"SELECT *, parse_filename(filename) AS file FROM {read_parquet(paths)}"
-    types = {name: "BIGINT" if dtype.is_integer() else "VARCHAR" for name, dtype in SCHEMA.items()}
-    return f"SELECT {', '.join(f'NULL::{kind} AS {name}' for name, kind in types.items())}, '' AS file LIMIT 0"
-
-
-def read_parquet(paths: Iterable[Path]) -> str:
-    """The call that reads just these files: no name is taken for a pattern, and no folder for a partition."""
-    names = (str(duckdb.ConstantExpression(glob.escape(str(path.absolute())))) for path in paths)
-    return f"read_parquet([{', '.join(names)}], hive_partitioning = false)"
+        return "SELECT *, parse_filename(filename) AS file FROM {rows}", paths
+    nulls = (f"NULL::{'BIGINT' if dtype.is_integer() else 'VARCHAR'} AS {name}" for name, dtype in SCHEMA.items())
+    return f"SELECT {', '.join(nulls)}, '' AS file LIMIT 0", []
 
 
 def needs_catalog(query: str) -> bool:
@@ -132,13 +129,23 @@ def _frames(db: DuckDBPyConnection, catalog: Catalog, query: str) -> Generator[p
 
 
 def _created(db: DuckDBPyConnection, catalog: Catalog, query: str) -> Iterator[str]:
-    """Creates each view, and gives its name with its columns."""
-    for name, view in catalog.views.items():
+    """Creates each view, and gives its name with its columns. No folder is taken for a partition."""
+    for name, (view, paths) in catalog.views.items():
+        rows = f"read_parquet([{', '.join(_literal(db, path) for path in paths)}], hive_partitioning = false)"
         try:
-            yield f"{name}({', '.join(db.sql(view).create_view(name).columns)})"
+            yield f"{name}({', '.join(db.sql(view.format(rows=rows)).create_view(name).columns)})"
         except duckdb.Error:
             if name in query.lower():  # a lost file spoils only the queries that need it
                 raise
+
+
+def _literal(db: DuckDBPyConnection, path: Path) -> str:
+    """A name for the file that DuckDB takes for no pattern. Where it would misread the path, that of a link."""
+    if MISREAD.search((path := path.absolute()).as_posix()):
+        folder = mkdtemp(dir=db.sql("SELECT current_setting('temp_directory')").fetchall()[0][0])
+        (link := Path(folder, MISREAD.sub("_", path.name))).symlink_to(path)
+        path = link
+    return str(duckdb.ConstantExpression(glob.escape(path.as_posix())))
 
 
 def _with_plain_types(rows: DuckDBPyRelation) -> DuckDBPyRelation:
@@ -173,12 +180,20 @@ def _plain(kind: Any) -> DuckDBPyType:
 def _finite(rows: pl.DataFrame) -> pl.DataFrame:
     """Refuses an infinity, which is how DuckDB's floats overflow."""
     for column in rows:
-        if column.dtype.is_float() and column.is_infinite().any():
+        if _has_infinity(column):
             raise BadInput(
                 f"The query failed: {column.name} overflows, or divides by zero.\n"
                 "To get null for a divisor of zero, write a / nullif(b, 0)."
             )
     return rows
+
+
+def _has_infinity(column: pl.Series) -> bool:
+    if column.dtype == pl.Struct:
+        return any(map(_has_infinity, column.struct.unnest()))
+    if column.dtype.is_nested():
+        return _has_infinity(column.map.values() if column.dtype == pl.Map else column.explode())
+    return column.dtype.is_float() and column.is_infinite().any()
 
 
 def _explained(error: duckdb.Error, tables: list[str]) -> BadInput:

@@ -10,6 +10,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import knuthstudy
+from knuthstudy.report.table import study_catalog
+from knuthstudy.tree.sql import batches
 
 FOLDER = "a [study]=*"  # nothing in it may be taken for a pattern
 
@@ -33,6 +35,13 @@ def test_the_tables_hold_every_row_and_every_node(cli, study):
     assert sql(cli, "SELECT * FROM study", "csv").out == Path(FOLDER, "study.csv").read_text()
     joined = "SELECT sum(guess_count) AS n FROM nodes JOIN study USING (file) WHERE secret IS NOT NULL"
     assert sql(cli, joined).json == [{"n": study.frame["total_guesses"].sum()}]
+
+
+@pytest.mark.parametrize("name", ["a\\[b]", "caf\udce9"])
+def test_a_study_is_read_whatever_its_folder_is_called(cli, study, name):
+    query = "SELECT DISTINCT file FROM nodes JOIN study USING (file) ORDER BY file"
+    rows = pl.concat(batches(study_catalog(Path(FOLDER).rename(name)), query))
+    assert rows["file"].to_list() == sorted(tree.path.name for tree in study.trees)
 
 
 def test_a_study_without_trees_has_no_nodes(cli):

@@ -39,9 +39,10 @@ def test_sums_are_int64_and_each_column_has_its_own_name(knuth_tree):
 @pytest.mark.parametrize(
     "expression", ["100000 * 100000", f"{2**63 - 1} + 1", f"sum({2**62})", f"[sum({2**62})]", 2**128 - 1, "exp(1000)"]
 )
-def test_an_overflow_is_an_error(knuth_tree, expression):
+@pytest.mark.parametrize("nesting", ["%s", "{'a': [[%s]]}", "MAP {'a': %s}"])
+def test_an_overflow_is_an_error(knuth_tree, expression, nesting):
     with pytest.raises(BadInput, match=r"wider type|overflows"):
-        knuth_tree.sql(f"SELECT {expression} FROM tree")
+        knuth_tree.sql(f"SELECT {nesting % expression} FROM tree")
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,7 @@ def test_no_extension_is_fetched_and_temporary_files_are_removed(knuth_tree, tmp
 
 def test_a_large_file_is_read_whatever_its_name(tmp_path):
     built = knuthstudy.build(4, 17)
-    for name in ("node=7/it's [a]*?.parquet", "a\\[b]", "caf\udce9"):
+    for name in ("node=7/it's [a]*?.parquet", "a\\[b]", "caf\udce9", "a\n{b}"):
         built.save(tmp_path / name)
         pieces = [*knuthstudy.load(tmp_path / name).sql_batches("SELECT * FROM tree ORDER BY node DESC")]
         assert max(map(len, pieces)) <= 65536 and pl.concat(pieces).equals(built.frame.reverse())
