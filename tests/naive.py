@@ -35,7 +35,7 @@ def parts(pool, probe, blacks_only=False):
 
 
 def seeded_order(symbols, seed):
-    """The sorting key of codes under random ties, as docs/strategies.md defines it."""
+    """The sorting key of codes under random ties, as docs/internals.md defines it."""
     key = int(hashlib.sha256(str(seed).encode()).hexdigest(), 16) % 2**60
 
     @cache

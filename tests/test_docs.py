@@ -70,6 +70,12 @@ def test_the_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
 
 
+def test_the_manual_is_short():
+    pages = list(ROOT.glob("docs/*.md"))
+    assert len(pages) <= 12
+    assert sum(len(page.read_text("utf-8").split()) for page in pages if page.name != "results.md") <= 18_000
+
+
 def test_every_command_and_public_name_is_in_its_overview():
     commands, python = ((ROOT / "docs" / name).read_text("utf-8") for name in ("commands.md", "python.md"))
     assert [name for name in COMMANDS if not re.search(rf"`{name}\b", commands)] == []

@@ -1,4 +1,4 @@
-"""The bag scan, the fast counter: each candidate is counted, or excluded by a proof. See docs/search.md."""
+"""The bag scan, the fast counter: each candidate is counted, or excluded by a proof. See docs/internals.md."""
 
 from typing import Any, NamedTuple
 
