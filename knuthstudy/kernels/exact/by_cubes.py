@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.exact.bounds import capacity
-from knuthstudy.kernels.exact.queue import insert, make_queues, remove_first
-from knuthstudy.kernels.exact.state import NO_PROBE, UNLIMITED, SearchState, members_at, next_probe
+from knuthstudy.kernels.exact.queue import Queue, insert, make_queues, remove_first
+from knuthstudy.kernels.exact.sifting import MOST_GUESSES, Sieve, make_sieve, sift
+from knuthstudy.kernels.exact.state import NO_PROBE, UNLIMITED, SearchState, members_at, next_probe, scan_work
 from knuthstudy.kernels.jit.bits import signed
 from knuthstudy.kernels.jit.compiling import apart, implements, inlined
 from knuthstudy.kernels.jit.references import by_reference
@@ -32,6 +33,8 @@ class ByCubes(NamedTuple):
     pool: Pool
     firsts: Integers  # [level]: the probe that was drawn before the others were listed
     queues: NDArray[np.void]
+    sieve: Sieve
+    next_bags: Integers  # [level]: the first that is not sifted yet
 
 
 def make_by_cubes(tables: Tables, size: int, pool_only: bool, stop: Bytes) -> ByCubes:
@@ -39,18 +42,46 @@ def make_by_cubes(tables: Tables, size: int, pool_only: bool, stop: Bytes) -> By
     sizes, queues = np.arange(size + 1), make_queues(tables, size, size if pool_only else tables.probe_count, _QUEUED)
     pricing = Pricing(sizes ** (3 if size <= MOST_CUBED else 2) - sizes, summed=True, slack=0)
     lister = make_shortlister(tables, pricing, size, tables.probe_count, pool_only, stop)
-    return ByCubes(lister, np.empty(size, MEMBER), np.empty(len(queues), np.int64), queues)
+    firsts, next_bags = np.empty((2, len(queues)), np.int64)
+    return ByCubes(lister, np.empty(size, MEMBER), firsts, queues, make_sieve(tables, size), next_bags)
 
 
 @implements(next_probe, ByCubes, inline=True)
 def _next_probe(source: ByCubes, tables: Tables, search: SearchState, level: int, _budget: int) -> int:
     """Most pools have no candidate, or are won by the first, so the others are listed only once that has failed."""
-    frame, queue = search.frames[level], source.queues[level]
+    frame = search.frames[level]
     if frame["drawn"] == 0:
-        source.firsts[level] = evenest(source, tables, search, level)
+        source.firsts[level] = _evenest(source, tables, search, level)
         return source.firsts[level]
     if frame["drawn"] == 1:
         _list_others(source, tables, search, level)
+    return _take(source.queues[level])
+
+
+@inlined
+def can_sift(source: ByCubes, tables: Tables, search: SearchState, level: int) -> bool:
+    """Whether the level's probes are better sifted than listed. The sieve takes whole bags, and needs their hits."""
+    frame, suits = search.frames[level], not (source.lister.by_cost.pool_only or tables.blacks_only)
+    return suits and search.shortcuts and frame["width"] == UNLIMITED and frame["guesses"] <= MOST_GUESSES
+
+
+@inlined
+def next_sifted(source: ByCubes, tables: Tables, search: SearchState, level: int) -> int:
+    """The next probe that may win, in any order, or NO_PROBE."""
+    frame, queue = search.frames[level], source.queues[level]
+    if frame["drawn"] == 0:
+        queue[0]["key"] = source.next_bags[level] = 0
+    if not queue[0]["key"]:
+        start, most = source.next_bags[level], _largest_part(frame, tables.win + 1)
+        source.next_bags[level] = sift(source.sieve, tables, search, level, start, most, queue)
+    frame["drawn"] += 1
+    if frame["drawn"] == 1 and queue[0]["key"] and frame["guesses"] == MOST_GUESSES:  # the likeliest goes first
+        return _evenest(source, tables, search, level)
+    return _take(queue)
+
+
+@inlined
+def _take(queue: Queue) -> int:
     if not queue[0]["key"]:
         return NO_PROBE
     probe = queue[1]["probe"]
@@ -59,9 +90,20 @@ def _next_probe(source: ByCubes, tables: Tables, search: SearchState, level: int
 
 
 @inlined
-def evenest(source: ByCubes, tables: Tables, search: SearchState, level: int) -> int:
-    """The level's first candidate, or NO_PROBE."""
-    pool, most = members_at(source.pool, tables, search, level), _largest_part(search.frames[level], tables.win + 1)
+def separating_probe(source: ByCubes, tables: Tables, search: SearchState, level: int) -> int:
+    """A probe that wins the level's pool in two guesses, or NO_PROBE."""
+    return _evenest(source, tables, search, level) if search.frames[level]["size"] <= tables.win + 1 else NO_PROBE
+
+
+@inlined
+def _evenest(source: ByCubes, tables: Tables, search: SearchState, level: int) -> int:
+    return evenest_within(source, tables, search, level, _largest_part(search.frames[level], tables.win + 1))
+
+
+@apart
+def evenest_within(source: ByCubes, tables: Tables, search: SearchState, level: int, most: int) -> int:
+    """The level's evenest probe with no part above `most`, or NO_PROBE."""
+    pool = members_at(source.pool, tables, search, level)
     return cheapest(source.lister, tables, pool, search.turns, search.depth + level, most)
 
 
@@ -81,6 +123,7 @@ def _list_others(source: ByCubes, tables: Tables, search: SearchState, level: in
     symmetries, most = search.symmetries[level, : frame["symmetries"]], _largest_part(frame, parts)
     count = shortlist(lister, tables, pool, search.turns, depth, symmetries, most, signed(INFINITE), frame["width"])
     queue[0]["key"] = 0
+    search.progress["work"] += 2 * scan_work(tables, frame["size"])  # a list takes longer than its first probe
     for place in range(count):
         cost, rank = lister.entries[place]["cost"], lister.entries[place]["rank"]
         if probe_of(rank) != source.firsts[level]:  # costs are even, so members win ties

@@ -6,8 +6,11 @@ at unlimited width does a loss prove anything.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from knuthstudy.kernels.exact.bounds import capacity
-from knuthstudy.kernels.exact.by_cubes import ByCubes, evenest
+from knuthstudy.kernels.exact.by_cubes import ByCubes, can_sift, evenest_within, next_sifted, separating_probe
+from knuthstudy.kernels.exact.memo import recall, remember
 from knuthstudy.kernels.exact.parts import enter_part, lay_out, split
 from knuthstudy.kernels.exact.state import (
     IMPOSSIBLE,
@@ -19,14 +22,18 @@ from knuthstudy.kernels.exact.state import (
     draw,
     is_stopped,
     list_symmetries,
+    pool_at,
+    scan_work,
     search_pool,
 )
 from knuthstudy.kernels.jit.bits import lowest_bit, signed, unsigned, without_lowest
-from knuthstudy.kernels.jit.compiling import apart, implements, inlined
+from knuthstudy.kernels.jit.compiling import apart, implements, inlined, view
 from knuthstudy.kernels.tables import Tables
 
 GROWTH = 4  # from one width to the next
 WIDEST = 64  # the last width before the unlimited one
+SHORT_TRY = 4  # the work of a short try with all probes: so many scans of the pool for each unit of width
+WASTED_SHARE = 0.1  # of a task's work, beyond which such tries are not worth making
 
 
 class AnyTree(NamedTuple):
@@ -44,7 +51,7 @@ _wider = inlined(wider)
 
 @implements(search_pool, AnyTree, inline=True)
 def _search_pool(_goal: AnyTree, source: ByCubes, tables: Tables, search: SearchState, _budget: int) -> int:
-    search.frames[0]["best_probe"] = first_winner(source, tables, search, signed(0))
+    search.frames[0]["best_probe"] = first_winner(source, tables, search, signed(0), np.bool_(True))
     return IMPOSSIBLE
 
 
@@ -58,42 +65,85 @@ def _choose_for_part(
     below["width"] = 0
     while probe == NO_PROBE and below["width"] < UNLIMITED:
         below["width"] = _wider(below["width"], tables.probe_count)
-        probe = first_winner(source, tables, search, level + 1)
+        probe = first_winner(source, tables, search, level + 1, np.bool_(True))
     return probe
 
 
 @apart
-def first_winner(source: ByCubes, tables: Tables, search: SearchState, level: int) -> int:
-    """The first probe that wins the level's pool at its width, or NO_PROBE."""
-    frame, below = search.frames[level], search.frames[level + 1]
-    frame["drawn"], is_laid_out = 0, False
+def first_winner(source: ByCubes, tables: Tables, search: SearchState, level: int, in_order: bool) -> int:
+    """A probe that wins the level's pool at its width, or NO_PROBE. It is the first such if asked for in order."""
+    frame, sifts = search.frames[level], not in_order and can_sift(source, tables, search, level)
+    may_skip = search.shortcuts and level > 0  # a task must account for each probe of level 0
+    has_memo = may_skip and frame["guesses"] > 3
+    if has_memo and recall(search.memo, pool_at(search, level))[0] >= frame["guesses"]:
+        return NO_PROBE  # all probes have lost it with no fewer guesses, and which turns left it does not matter
+    frame["drawn"] = tried = 0
     search.progress["pools"] += 1
+    work, wasted = search.progress["work"], search.progress["wasted"]
     while frame["size"] <= capacity(tables.win + 1, frame["guesses"]):
-        probe = draw(source, tables, search, level, signed(IMPOSSIBLE))
+        if may_skip and tried == 1 and _is_soon_refuted(source, tables, search, level):
+            break
+        if sifts:
+            probe = next_sifted(source, tables, search, level)
+        else:
+            probe = draw(source, tables, search, level, signed(IMPOSSIBLE))
         if probe == NO_PROBE:
             break
-        if not is_laid_out:  # most pools have no candidate, and never need this
+        if not tried:  # most pools have no candidate, and never need this
             lay_out(tables, search, level)
             list_symmetries(tables, search, level)
-            is_laid_out = True
         split(tables, search, level, probe)
         waiting = _in_doubt(frame, tables.win)
+        if may_skip and not tried and waiting and _shrinks_too_slowly(source, tables, search, level, waiting):
+            break
         while waiting and not is_stopped(search):
             reply = _largest(frame, waiting)  # the likeliest to be lost
             enter_part(search, level, reply)
-            if below["guesses"] == 2:  # any candidate separates all codes
-                winner = evenest(source, tables, search, level + 1) if below["size"] <= tables.win + 1 else NO_PROBE
+            if frame["guesses"] == 3 and not can_sift(source, tables, search, level + 1):
+                winner = separating_probe(source, tables, search, level + 1)
             else:
-                winner = first_winner(source, tables, search, level + 1)
+                winner = first_winner(source, tables, search, level + 1, np.bool_(False))
             if winner == NO_PROBE:
                 break
             waiting &= ~(1 << reply)
         if is_stopped(search):
             break
+        tried += 1
         search.progress["tried"] += level == 0
         if not waiting:
             return probe
+    if has_memo and frame["width"] == UNLIMITED and not is_stopped(search):
+        remember(search.memo, pool_at(search, level), frame["guesses"], np.bool_(False))
+        search.progress["wasted"] = wasted - (search.progress["work"] - work)
     return NO_PROBE
+
+
+@view
+def _is_soon_refuted(source: ByCubes, tables: Tables, search: SearchState, level: int) -> bool:
+    """Gives all probes a short try on a narrowed level. What they cannot win, a few of them cannot."""
+    frame, progress = search.frames[level], search.progress
+    width, drawn, work, stop_at = frame["width"], frame["drawn"], progress["work"], progress["stop_at"]
+    if not 1 < width < UNLIMITED or progress["wasted"] > WASTED_SHARE * work:
+        return False
+    frame["width"] = UNLIMITED
+    progress["stop_at"] = min(stop_at, work + SHORT_TRY * width * scan_work(tables, frame["size"]))
+    is_lost = first_winner(source, tables, search, level, np.bool_(False)) == NO_PROBE and not is_stopped(search)
+    frame["width"], frame["drawn"], progress["stop_at"] = width, drawn, stop_at
+    progress["wasted"] += 0 if is_lost and frame["guesses"] <= 3 else progress["work"] - work
+    return is_lost
+
+
+@inlined
+def _shrinks_too_slowly(source: ByCubes, tables: Tables, search: SearchState, level: int, replies: int) -> bool:
+    """Whether every probe leaves too much of the pool in one part. Mostly the probe at hand shows that one does not.
+
+    The guesses before the last must rule out all codes but one. If each probe leaves all but d in one part, it does
+    so in every subset too, and the answers can be such that no guess rules out more than d.
+    """
+    frame = search.frames[level]
+    most = frame["size"] - 1 - (frame["size"] - 2) // (frame["guesses"] - 1)
+    largest = frame["parts"][_largest(frame, replies)]["size"]
+    return largest > most and evenest_within(source, tables, search, level, most) == NO_PROBE
 
 
 @inlined

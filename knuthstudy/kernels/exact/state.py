@@ -60,6 +60,7 @@ PROGRESS = np.dtype(
         ("work", np.int64),
         ("pause_at", np.int64),  # after this much work, level 0 starts no further probe ...
         ("stop_at", np.int64),  # ... and after this much, it gives up the one at hand
+        ("wasted", np.int64),  # the work of short tries, less that of the pools that they refuted
         ("pools", np.int64),  # searched
         ("listed", np.int64),  # the number of level 0's probes in `SearchState.probes` ...
         ("tried", np.int64),  # ... and how many of them are done
@@ -110,6 +111,7 @@ def make_state(
     """Buffers for searches among the members."""
     words, offsets = stack_words(len(members)), np.zeros((1, TABLE), np.uint8)
     offsets[0, : tables.pegs + 1] = tables.reply_numbers.diagonal() - np.arange(tables.pegs + 1)
+    key_words = (len(members) + 8) << min(len(members), 32)  # any subset may turn up, if the probes tell little
     return SearchState(
         members,
         depth=0,
@@ -127,7 +129,7 @@ def make_state(
         indexes=np.empty(words * LANES, np.int32),
         columns=aligned(words * (tables.pegs + tables.colors)),
         replies=aligned(words),
-        memo=make_memo(len(members) ** 2),
+        memo=make_memo(key_words),
         stop=np.zeros(1, np.uint8),
     )
 
@@ -179,8 +181,14 @@ def members_at(room: Pool, tables: Tables, search: SearchState, level: int) -> P
     pool = pool_at(search, level)
     for number in range(len(pool)):
         room[number] = search.members[unsigned(pool[number])]
-    search.progress["work"] += 400 + len(pool) * (len(tables.bags) // 32 + tables.probe_count // 512)
+    search.progress["work"] += scan_work(tables, len(pool))
     return room[: len(pool)]
+
+
+@inlined
+def scan_work(tables: Tables, size: int) -> int:
+    """The work of one bag scan of a pool."""
+    return 400 + size * (len(tables.bags) // 32 + tables.probe_count // 512)
 
 
 @inlined

@@ -12,13 +12,17 @@ from numba.core import cgutils
 from numba.core.imputils import lower_getattr_generic
 from numba.extending import NativeValue, models, register_model, typeof_impl, unbox
 
+from knuthstudy.kernels.jit.version import digest
+
 
 class _Reference(types.NamedTuple):
     """The address of a tuple's fields, which stay as they are until the kernel returns."""
 
-    @property
-    def fields_type(self) -> Any:
-        return types.Tuple(self.types)
+    def __init__(self, kinds: list[Any], owner: Any) -> None:
+        super().__init__(kinds, owner)
+        self.fields_type = types.Tuple(kinds)
+        # It is short, since it is part of the name of each function that takes the tuple.
+        self.name = owner.__name__ + digest([], self.fields_type, owner._fields)
 
 
 def by_reference[T: type](owner: T) -> T:

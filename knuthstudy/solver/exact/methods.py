@@ -32,9 +32,10 @@ class LeastWorst(ExactJob):
     goal = AnyTree()
 
     def memory_needed(self, workers: int) -> int:
-        """Each has the scan's buffers, and all candidates at each of the last few levels."""
+        """Each has the scan's buffers, a sieve, a memo, and all candidates at each of the last few levels."""
         candidates = self.size if self.strategy.pool_only else self.rules.probe_count
-        return workers * (_state_bytes(self) + 100 * (self.size + candidates))
+        sieve = 350 * min(self.size, len(self.rules.replies) ** 3)
+        return workers * (_state_bytes(self) + sieve + MOST_BYTES + 100 * (self.size + candidates))
 
     def _new_buffers(self, tables: Tables, stop: Stop) -> Buffers:
         members = pool_after(tables, self.history, self.size)

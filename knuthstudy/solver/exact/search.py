@@ -92,7 +92,8 @@ def _work_through(
     tests_cap = kind.proves and job.strategy.max_guesses and job.size > PLAIN_GAME and job.shortcuts
     if not isinstance(saved, Ledger):
         if kind.goal is Goal.WORST_CASE or (tests_cap and not earlier):
-            cap_job = job_for(job.rules, replace(job.strategy, name="least-worst"), True, job.history, job.size)
+            strategy = replace(job.strategy, name="least-worst")
+            cap_job = job_for(job.rules, strategy, job.shortcuts, job.history, job.size)
             workers.run(cap_job, caps := Caps(cap_job, workers, time_limit, checkpoint, saved))
             if kind.goal is Goal.WORST_CASE or not caps.tree:
                 return caps

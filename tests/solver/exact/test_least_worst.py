@@ -6,6 +6,7 @@ import random
 from functools import cache
 from pathlib import Path
 
+import brute_force
 import naive
 import pytest
 from references import bytes_of, reference_rows
@@ -17,9 +18,8 @@ from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
 from knuthstudy.solver.build import build_file
-from knuthstudy.solver.exact import agenda
+from knuthstudy.solver.exact import agenda, methods
 from knuthstudy.solver.exact import search as exact
-from knuthstudy.solver.exact import task as exact_tasks
 
 OUT = Path("tree.parquet")
 BUILD = f"build --strategy least-worst --out {OUT} --time-limit 1h"
@@ -46,6 +46,10 @@ def naive_wins(probes, pool_only=False, blacks_only=False):
         )
 
     return wins
+
+
+def rhymes(**initials):
+    return [letter + ending for ending, letters in initials.items() for letter in letters]
 
 
 def rows():
@@ -87,6 +91,58 @@ def test_a_random_small_game_has_the_naive_worst_case(seed, monkeypatch):
     if least > 1:
         with pytest.raises(NoTree, match="proved"):
             least_worst(**settings, max_guesses=least - 1)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_words_that_differ_in_one_letter_have_the_naive_worst_case(seed):
+    chance = random.Random(seed)
+    stems = [("".join(chance.choices("ABCD", k=3)), chance.randrange(3)) for _ in range(chance.randint(1, 3))]
+    words = [stem[:at] + letter + stem[at + 1 :] for stem, at in stems for letter in chance.sample("ABCDEFGH", 6)]
+    words, free_probes, pool_only, blacks_only = sorted(set(words)), *(chance.random() < 0.25 for _ in range(3))
+    if free_probes:
+        words = words[:8]
+    wins = naive_wins(naive.all_codes(3, "ABCDEFGH") if free_probes else words, pool_only, blacks_only)
+    rules = {"secrets": words, "symbols": "ABCDEFGH", "free_probes": free_probes, "blacks_only": blacks_only}
+    tree = least_worst(**rules, pool_only=pool_only)
+    assert tree.max_guesses == next(guesses for guesses in range(1, 99) if wins(tuple(words), guesses))
+
+
+@pytest.mark.parametrize("size", [(2, 7), (2, 8), (2, 9), (3, 4), (4, 3), (6, 2)], ids=str)
+@pytest.mark.parametrize("pool_only", [False, True])
+def test_each_first_probe_has_the_worst_case_of_brute_force(size, pool_only):
+    game = brute_force.game(size[0], "123456789"[: size[1]], True, pool_only)
+    for first in random.Random(0).sample(game.codes, 6):
+        least = next(guesses for guesses in range(2, 99) if game.after(game.codes, first, guesses) < brute_force.NONE)
+        assert least_worst(*size, first=first, pool_only=pool_only).max_guesses == least
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_the_shortcuts_change_no_tree(seed):
+    chance = random.Random(seed)
+    pegs, colors = chance.choice([(2, 8), (2, 10), (3, 6), (3, 7), (3, 8), (4, 5), (4, 6), (5, 4), (6, 3), (8, 2)])
+    symbols, flip = "0123456789AB"[:colors], lambda share: chance.random() < share
+    rules = {"no_repeats": pegs < colors and flip(0.3), "no_leading_zero": flip(0.3), "free_probes": flip(0.4)}
+    secrets, _ = naive.game(pegs, symbols, not rules["no_repeats"], not rules["no_leading_zero"])
+    if flip(0.6):  # lists of all sizes put many pools on the edge of being won
+        rules["secrets"] = secrets = chance.sample(secrets, chance.randint(20, min(len(secrets), 500)))
+    rules |= {"pegs": pegs, "symbols": symbols, "blacks_only": len(secrets) < 40 and flip(0.5)}
+    settings = rules | {"pool_only": flip(0.15), "first": chance.choice(secrets) if flip(0.5) else None}
+    assert bytes_of(least_worst(**settings)) == bytes_of(least_worst(**settings, no_shortcuts=True))
+
+
+@pytest.mark.parametrize(
+    ("settings", "worst", "pools"),
+    [
+        ({"secrets": rhymes(ILL="BCDFGHJKMNPQRSTVWXYZ")}, 20, 100),
+        ({"secrets": rhymes(ILL="BDFGHJKMPRSTW", AKE="BCFLMRSTW", ALE="BDFGHLPRTV")}, 12, 10**5),
+        ({"pegs": 2, "colors": 35}, 19, 10**4),
+    ],
+    ids=["one rhyme", "three rhymes", "2x35"],
+)
+def test_small_pools_with_many_guesses_left_take_few_searches(settings, worst, pools):
+    tree = least_worst(**settings, jobs=1)
+    assert tree.max_guesses == worst
+    assert tree.effort["pools_searched"] < pools
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -138,7 +194,7 @@ def test_many_time_limits_narrow_the_range_and_end_with_the_same_bytes(stop_afte
 
 
 def test_a_stopped_search_says_what_is_enough_and_what_is_not(cli, stop_after):
-    stop_after(70)
+    stop_after(40)
     built, facts = cli(f"{BUILD} --colors 9 --jobs 1"), cli("stats --json", OUT).json
     assert (built.status, facts["proven"], facts["lower_bound"], facts["max_guesses"]) == (0, False, 6, 7)
     assert "7 guesses are enough, and 5 are not" in built.out
@@ -156,7 +212,7 @@ def test_a_cap_gives_a_tree_a_refutation_or_nothing_proven(cli, stop_after):
 
 
 def test_optimal_refutes_a_cap_before_it_makes_its_table(monkeypatch):
-    monkeypatch.setattr(exact_tasks, "make_reply_table", None)
+    monkeypatch.setattr(methods, "make_reply_table", None)
     with pytest.raises(NoTree, match="proved"):
         knuthstudy.build(4, 9, strategy="optimal", max_guesses=6)
 
