@@ -4,17 +4,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from knuthstudy.formats.games_syntax import ABSENT, MISSING_GUESS, Lines
-from knuthstudy.formats.strategy_text import TOO_DEEP, IntArray, LineError, check_probe
+from knuthstudy.formats.games_syntax import MISSING_GUESS, Lines
+from knuthstudy.formats.strategy_text import NONE, TOO_MANY_GUESSES, IntArray, LineError, check_probe
 from knuthstudy.rules.game import Code, Reply, Rules
 from knuthstudy.rules.replies import in_digits, reply_to
 from knuthstudy.rules.scoring import Colors, replies_to
 from knuthstudy.rules.strategy import MAX_GUESSES
 from knuthstudy.wording import counted
 
-SAMPLE = 500  # the games or replies that a mistake must explain
+MOST_SAMPLED = 500  # the games or replies that a mistake must explain
 
 
 class Scored(NamedTuple):
@@ -71,8 +70,8 @@ def _among(pegs: Code, others: Code) -> int:
 
 
 def sampled(places: IntArray) -> IntArray:
-    """At most `SAMPLE` of them, evenly spread."""
-    return places[:: len(places) // SAMPLE + 1]
+    """At most `MOST_SAMPLED` of them, evenly spread."""
+    return places[:: len(places) // MOST_SAMPLED + 1]
 
 
 def code_numbers(codes: Colors, rules: Rules) -> IntArray:
@@ -106,7 +105,7 @@ class CheckedGames:
         self._is_probe = np.ones(len(self._numbers), np.bool_)
         self._is_probe[self._starts] = not secret_first
         self.probes, self.lengths = self._numbers[self._is_probe], lines.lengths - secret_first
-        self.has_replies = bool((self._is_probe & (lines.replies[0] != ABSENT)).any())
+        self.has_replies = bool((self._is_probe & (lines.replies[0] != NONE)).any())
 
         self._check_form()
         if self.has_replies:
@@ -117,11 +116,11 @@ class CheckedGames:
     def _check_form(self) -> None:
         """Refuses a game that is too long, or has a stray number."""
         lines = self._lines
-        for game in _first(self.lengths > MAX_GUESSES):
-            raise LineError(lines.numbers[game], TOO_DEEP)
-        stray = self._is_probe & (lines.counts != ABSENT) & (lines.replies[0] == ABSENT)
+        for game in np.flatnonzero(self.lengths > MAX_GUESSES)[:1]:
+            raise LineError(lines.numbers[game], TOO_MANY_GUESSES)
+        stray = self._is_probe & (lines.counts != NONE) & (lines.replies[0] == NONE)
         stray[self._ends] = False
-        for place in _first(stray):
+        for place in np.flatnonzero(stray)[:1]:
             raise LineError(
                 lines.line_of(place),
                 f"the {lines.counts[place]} after {self._text(place)} is neither a code nor a reply. "
@@ -131,7 +130,7 @@ class CheckedGames:
     def _check_replies(self) -> None:
         """Refuses a reply that is not the secret's."""
         lines, secrets = self._lines, self._secrets.repeat(self._lines.lengths)
-        given = np.flatnonzero(self._is_probe & (lines.replies[0] != ABSENT))
+        given = np.flatnonzero(self._is_probe & (lines.replies[0] != NONE))
         right = replies_to(lines.codes.take(secrets, axis=1), lines.codes, self._rules)
         wrong = given[((lines.replies[0] != right[0]) | (lines.replies[1] != right[1]))[given]]
         for place in wrong[:1]:
@@ -158,7 +157,7 @@ class CheckedGames:
         """Refuses a game whose replies are for another secret than the one taken."""
         end, secret, line = self._ends[game], self._secrets[game], self._lines.numbers[game]
         reply = self._reply(end)
-        if secret == end and reply.blacks not in (ABSENT, self._rules.pegs):
+        if secret == end and reply.blacks not in (NONE, self._rules.pegs):
             last = f"{self._text(end)}={in_digits(reply, self._rules)}"
             raise LineError(line, f"this game ends with {last}, which does not win. The {MISSING_GUESS}")
         if reply == self._rules.win and self._numbers[secret] != self._numbers[end]:
@@ -169,12 +168,12 @@ class CheckedGames:
         lines, secrets = self._lines, self._numbers[self._secrets]
         wins = self._is_probe & (self._numbers == secrets.repeat(lines.lengths))
         unwon, wins[self._ends] = ~wins[self._ends], False
-        for place in _first(wins):
+        for place in np.flatnonzero(wins)[:1]:
             raise LineError(
                 lines.line_of(place),
                 f"{self._text(place)} is played twice, or is not played last. A game ends when its secret is played.",
             )
-        for game in _first(unwon):
+        for game in np.flatnonzero(unwon)[:1]:
             secret, end = self._text(self._secrets[game]), self._text(self._ends[game])
             ending = f"ends with {end}" if self.lengths[game] else "has no probes"
             others = lines.numbers[(secrets == secrets[game]) & ~unwon]
@@ -185,7 +184,7 @@ class CheckedGames:
         """Refuses a wrong count. One that a missing last guess would explain is returned, to be raised if none is."""
         lines = self._lines
         for counts in [lines.counts[self._ends], *[lines.counts[self._starts]] * secret_first]:
-            for game in _first((counts != ABSENT) & (counts != self.lengths)):
+            for game in np.flatnonzero((counts != NONE) & (counts != self.lengths))[:1]:
                 line, count, length = lines.numbers[game], int(counts[game]), int(self.lengths[game])
                 if count > length + 99:
                     check_probe(str(count), line, self._rules)  # it is likelier a code that lacks a symbol
@@ -204,8 +203,3 @@ class CheckedGames:
 
     def _text(self, place: np.integer) -> str:
         return self._rules.text(self._code(place))
-
-
-def _first(flags: NDArray[np.bool_]) -> IntArray:
-    """The place of the first that is set, if any is."""
-    return np.flatnonzero(flags)[:1]

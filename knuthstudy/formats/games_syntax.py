@@ -16,12 +16,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from knuthstudy.errors import BadInput
-from knuthstudy.formats.strategy_text import IntArray, LineError, check_probe, probe_colors
+from knuthstudy.formats.strategy_text import NONE, IntArray, LineError, check_probe, probe_colors, starts_of
 from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.rules.scoring import Colors
 from knuthstudy.text.turns import code_named, read_reply
 
-ABSENT = -1
 MISSING_GUESS = "last guess is missing: end each game with the winning probe, which is the secret."
 # Spreadsheets and printed lists bring quotes, brackets and arrows, and pandas writes 1122 as 1122.0.
 SEPARATORS = " \t,;:|>→`\"'[]()="
@@ -43,9 +42,9 @@ class Gap(NamedTuple):
     """What follows a code, up to the next one."""
 
     line_ends: int
-    blacks: int = ABSENT
-    whites: int = ABSENT
-    number: int = ABSENT  # a count of guesses, if one may stand there
+    blacks: int = NONE
+    whites: int = NONE
+    number: int = NONE  # a count of guesses, if one may stand there
     is_either: bool = False  # whether the reply and the count are two readings of one number
 
 
@@ -66,7 +65,7 @@ class Lines(NamedTuple):
     @property
     def starts(self) -> IntArray:
         """The place of each line's first code."""
-        return np.cumsum(self.lengths) - self.lengths
+        return starts_of(self.lengths)
 
     def line_of(self, place: int | np.integer) -> int:
         """The number of a code's line."""
@@ -107,7 +106,7 @@ def _settle_last_numbers(lines: Lines, is_either: NDArray[np.bool_], rules: Rule
     ends = lines.ends[is_either[lines.ends]]
     is_either[lines.ends] = is_either[lines.starts] = False  # a count may follow a leading secret
     is_reply = is_either.any() | np.equal(lines.replies[:, ends].T, rules.win).all(axis=1)
-    lines.counts[ends[is_reply]] = lines.replies[:, ends[~is_reply]] = ABSENT
+    lines.counts[ends[is_reply]] = lines.replies[:, ends[~is_reply]] = NONE
 
 
 def _cleaned(block: str, rules: Rules, numbered: bool) -> str:

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from knuthstudy.errors import BadInput
-from knuthstudy.formats.strategy_text import TOO_DEEP, IntArray, LineError, Pools, TextError, probe_colors
+from knuthstudy.formats.strategy_text import NONE, TOO_MANY_GUESSES, IntArray, LineError, Pools, TextError, probe_colors
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.scoring import Colors, all_secrets
@@ -17,14 +17,6 @@ from knuthstudy.rules.strategy import MAX_GUESSES
 from knuthstudy.text.turns import read_code, read_reply
 from knuthstudy.tree.header import RulesEntry, rules_from
 from knuthstudy.wording import counted, setting
-
-NONE = -1
-
-
-class Heading(msgspec.Struct):
-    """The rules alone. They say whether the rest will fit in memory."""
-
-    rules: RulesEntry
 
 
 class Branch(msgspec.Struct, gc=False):
@@ -37,16 +29,17 @@ class Branch(msgspec.Struct, gc=False):
     next: dict[str, Branch] = {}
 
 
-class Document(msgspec.Struct):
-    """The tree alone."""
+class Document[T](msgspec.Struct):
+    """The whole text. Its tree stays raw until the rules have said that it will fit in memory."""
 
-    tree: Branch
+    rules: RulesEntry
+    tree: T
 
 
 def rules_in(text: str) -> Rules:
     """The rules that the JSON holds."""
     with _decoding(text):
-        return rules_from(msgspec.to_builtins(msgspec.json.decode(text, type=Heading).rules))
+        return rules_from(msgspec.to_builtins(msgspec.json.decode(text, type=Document[msgspec.Raw]).rules))
 
 
 class JsonText:
@@ -54,14 +47,14 @@ class JsonText:
 
     def __init__(self, text: Iterable[str], rules: Rules) -> None:
         with _decoding(whole := "".join(text)):
-            self._nodes = [msgspec.json.decode(whole, type=Document).tree]
+            self._nodes = [msgspec.json.decode(whole, type=Document[Branch]).tree]
         self._rules, self.secrets = rules, all_secrets(rules)
         self._reply_number = cache(partial(_reply_number, rules=rules))
 
     def probes(self, pools: Pools) -> Colors:
         """Refuses a probe that the rules do not allow."""
         if pools.guesses == MAX_GUESSES:
-            raise TextError(f"in `tree`: {TOO_DEEP}")
+            raise TextError(f"in `tree`: {TOO_MANY_GUESSES}")
         texts = [self._nodes[place].probe for place in pools.node_ids.tolist()]
         if {*map(len, texts)} == {self._rules.pegs} and (letters := "".join(texts)).isalnum():
             probes, are_sound = probe_colors(letters, self._rules)
@@ -121,7 +114,7 @@ def _decoding(text: str) -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        raise TextError(f"in `tree`: {TOO_DEEP}") from None
+        raise TextError(f"in `tree`: {TOO_MANY_GUESSES}") from None
     except BadInput as error:
         raise TextError(f"in `rules`: {error}") from None
     except msgspec.ValidationError as error:

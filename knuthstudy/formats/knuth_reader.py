@@ -4,8 +4,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from knuthstudy.formats.knuth_syntax import NONE, Outline, no_probe
-from knuthstudy.formats.strategy_text import TOO_DEEP, IntArray, LineError, Pools, check_probe, probe_colors
+from knuthstudy.formats.knuth_syntax import Outline, no_probe
+from knuthstudy.formats.strategy_text import (
+    NONE,
+    TOO_MANY_GUESSES,
+    IntArray,
+    LineError,
+    Pools,
+    check_probe,
+    probe_colors,
+)
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.scoring import Colors, all_secrets
@@ -30,7 +38,7 @@ class KnuthText:
         """The clause's probe, or else the lowest code left."""
         numbers = self._numbers(pools)
         if pools.guesses == MAX_GUESSES:
-            raise LineError(self._outline.line_of(max(numbers[0], self._outline.root)), TOO_DEEP)
+            raise LineError(self._outline.line_of(max(numbers[0], self._outline.root)), TOO_MANY_GUESSES)
         probes, explicit = self.secrets.take(pools.leaders, axis=1), numbers != NONE
         probes[:, explicit] = self._probes[:, numbers[explicit]]
         return probes
@@ -44,9 +52,8 @@ class KnuthText:
         sizes[:, self._entries] = parts[listed]
         is_over = (sizes == 0) | [reply == self._rules.win for reply in self._outline.replies]
         for pool, entry in np.argwhere((counts != sizes) | np.where(followers == NONE, sizes > 2, is_over))[:1]:
-            raise self._fault(
-                numbers[listed[pool]], entry, counts[pool, entry], sizes[pool, entry], is_over[pool, entry]
-            )
+            at = pool, entry
+            raise self._fault(numbers[listed[pool]], entry, counts[at], sizes[at], is_over[at])
         following[listed] = followers[:, self._entries]
         return following
 

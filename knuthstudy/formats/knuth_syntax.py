@@ -17,11 +17,10 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from knuthstudy.formats.strategy_text import LineError, check_probe
+from knuthstudy.formats.strategy_text import NONE, LineError, check_probe
 from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.wording import setting
 
-NONE = -1  # no clause, or no list
 TOKENS = {  # the pattern of each, and its name in a message
     "count": (r"[0-9]{1,9}(?![0-9])", "a count"),
     "counts": (r"[0-9]{1,9}(?:\s*[,;]\s*[0-9]{1,9})*", "a count"),
@@ -31,8 +30,8 @@ TOKENS = {  # the pattern of each, and its name in a message
     "end": (r"\Z", "the end of the text"),
     **{sign: (re.escape(sign), repr(sign)) for sign in "():;,"},
 }
-SEPARATORS = (":", ";", ",")
-NOT_SEPARATORS = re.compile(r"[^,;]+")
+PUNCTUATION = (":", ";", ",")
+NOT_PUNCTUATION = re.compile(r"[^,;]+")
 
 
 class Use(NamedTuple):
@@ -134,11 +133,11 @@ class Outline:
                     opened.append(OpenList(clause, [], []))
             elif token == ")":
                 self._add_list(opened.pop())
-            elif token not in SEPARATORS:
+            elif token not in PUNCTUATION:
                 opened[-1].followers[-1] = Use(token, self._start)
             if not opened:
                 return first
-            if token in SEPARATORS:
+            if token in PUNCTUATION:
                 opened[-1].add(token + self._take("counts"))
                 token = self._take("label", "(", ")", ";", ",")
             else:
@@ -157,7 +156,7 @@ class Outline:
 
     def _add_list(self, whole: OpenList) -> None:
         text, followers = "".join(whole.runs)[1:], whole.followers
-        if (shape := NOT_SEPARATORS.sub("", text)) not in self._shapes:
+        if (shape := NOT_PUNCTUATION.sub("", text)) not in self._shapes:
             raise self._misshapen(whole.clause, shape)
         counts = [*map(int, text.replace(";", ",").split(","))]
         if len(counts) < len(self.replies):
@@ -170,7 +169,7 @@ class Outline:
 
     def _take(self, *kinds: str) -> str:
         """The next token, which must be of one of these kinds."""
-        if found := _pattern(kinds).match(self._text, self._end):
+        if found := _token_pattern(kinds).match(self._text, self._end):
             self._start, self._end = found.span(1)
             return found[1]
         expected = " or ".join(TOKENS[kind][1] for kind in kinds)
@@ -228,5 +227,5 @@ def no_probe(size: int) -> str:
 
 
 @cache
-def _pattern(kinds: Iterable[str]) -> re.Pattern[str]:
+def _token_pattern(kinds: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"\s*({'|'.join(TOKENS[kind][0] for kind in kinds)})")

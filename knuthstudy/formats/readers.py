@@ -81,11 +81,7 @@ def _blocks(stream: BinaryIO, name: str) -> Iterator[str]:
         raise LineError(1, f"this is the JSON that `export` writes. Import it with {setting('format', 'json')}.")
     while block:
         is_last = len(block) < BLOCK_BYTES  # to read on would make a terminal wait for a second end
-        lines = (
-            (block if is_last else block + stream.readline())
-            .replace(b"\0", b"")
-            .replace(b"\r\n", b"\n")
-            .replace(b"\r", b"\n")
-        )
+        block += b"" if is_last else stream.readline()
+        lines = block.replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         yield unicodedata.normalize("NFKC", lines.decode("utf-8-sig", "replace")).replace("\ufffd", " ")
         block = b"" if is_last else stream.read(BLOCK_BYTES)

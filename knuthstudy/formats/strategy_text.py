@@ -15,7 +15,8 @@ from knuthstudy.rules.strategy import MAX_GUESSES
 from knuthstudy.text.turns import read_code
 from knuthstudy.tree.records import letter_colors
 
-TOO_DEEP = f"a game is longer than the limit of {MAX_GUESSES} guesses."
+NONE = -1  # in an array, for what the text does not have
+TOO_MANY_GUESSES = f"a game is longer than the limit of {MAX_GUESSES} guesses."
 IntArray = NDArray[np.integer]
 MEMBERS_AT_ONCE = 2**15
 
@@ -59,7 +60,7 @@ class Pools(NamedTuple):
     @property
     def leaders(self) -> IntArray:
         """The first member of each pool."""
-        return self.members[_starts(self.sizes)]
+        return self.members[starts_of(self.sizes)]
 
 
 class StrategyText(Protocol):
@@ -118,7 +119,7 @@ def _played(pools: Pools, text: StrategyText, rules: Rules) -> tuple[Nodes, Pool
 
     cells = np.flatnonzero(parts)
     sizes, (pool, reply) = parts.take(cells), np.divmod(cells, width)
-    firsts = (pools.firsts - _starts(pools.sizes))[pool] + _starts(sizes)
+    firsts = (pools.firsts - starts_of(pools.sizes))[pool] + starts_of(sizes)
     columns, goes_on = (sizes, reply, firsts, text.children(pools, parts)[pool, reply]), reply != win
     return nodes, Pools(pools.guesses + 1, members[goes_on.repeat(sizes)], *(column[goes_on] for column in columns))
 
@@ -133,5 +134,6 @@ def _split(pools: Pools, probes: Colors, secrets: Colors, rules: Rules) -> tuple
     return pools.members[np.argsort(cells, kind="stable")], sizes
 
 
-def _starts(sizes: IntArray) -> IntArray:
+def starts_of(sizes: IntArray) -> IntArray:
+    """Where each run starts, if runs of these sizes lie end to end."""
     return np.cumsum(sizes) - sizes
