@@ -1,12 +1,12 @@
 """Published claims about 4x6, each computed afresh."""
 
 import hashlib
-from collections.abc import Callable
+import tomllib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from knuthstudy.errors import NoAnswer
@@ -19,25 +19,6 @@ from knuthstudy.tree.tree import Tree
 
 Value = int | str | list[int | str]
 PUBLISHED = files("knuthstudy.study") / "published.toml"
-
-
-class Claim(msgspec.Struct, forbid_unknown_fields=True):
-    """A published value, and how to measure ours."""
-
-    claim: str
-    source: str
-    measure: str
-    published: Value
-    code: str = ""
-    game: str = "4x6"
-    build: dict[str, Any] = {}
-
-
-class Literature(msgspec.Struct):
-    """The claims, and the full reference of each source."""
-
-    sources: dict[str, str]
-    claims: list[Claim]
 
 
 @dataclass(frozen=True)
@@ -63,40 +44,37 @@ def reproduce(jobs: int | None = None) -> list[Verdict]:
 
 def verdicts(run: Run) -> list[Verdict]:
     """The verdicts, with the searches run in this way."""
-    literature = msgspec.toml.decode(PUBLISHED.read_bytes(), type=Literature)
-    return [
-        Verdict(claim.claim, claim.source, literature.sources[claim.source], claim.published, _ours(claim, run))
-        for claim in literature.claims
-    ]
+    literature = tomllib.loads(PUBLISHED.read_text("utf-8"))
+
+    def verdict(claim: str, source: str, published: Value, **measure: Any) -> Verdict:
+        return Verdict(claim, source, literature["sources"][source], published, _ours(run, **measure))
+
+    return [verdict(**claim) for claim in literature["claims"]]
 
 
-def _ours(claim: Claim, run: Run) -> Value:
-    if claim.measure in OF_REPLIES:
-        return OF_REPLIES[claim.measure](claim.code)
-    rules = GAMES[claim.game]()
+def _ours(run: Run, measure: str, code: str = "", fewest_colors: int = 0, build: Mapping[str, Any] = {}) -> Value:
+    """Our value of a measure of 4x6. `build` has the options of its tree, and `fewest_colors` limits the secrets."""
+    if measure in OF_REPLIES:
+        return OF_REPLIES[measure](code)
+    secrets = [secret for secret in Rules().first_secrets(None) if len(set(secret)) >= fewest_colors]
+    rules = make_rules(secrets=secrets, free_probes=True) if fewest_colors else Rules()
     try:
-        tree = build_tree(rules, make_strategy(rules, **claim.build), run)
+        tree = build_tree(rules, make_strategy(rules, **build), run)
     except NoAnswer:
         return "impossible"
     tree.verify()
-    return OF_A_TREE[claim.measure](tree, claim.code)
+    return OF_A_TREE[measure](tree, code)
 
 
-def _parts(probe: str) -> Value:
+def _part_sizes(probe: str) -> Value:
     """The size of the probe's part for each reply that some first probe can get."""
     parts = {opening.probe: opening.parts for opening in openings()}
     return [parts[probe].get(reply, 0) for reply in sorted(set().union(*parts.values()))]
 
 
-def _two_colors_or_more() -> Rules:
-    """The game against a setter who never hides one colour alone."""
-    return make_rules(secrets=[code for code in Rules().first_secrets(None) if len(set(code)) > 1], free_probes=True)
-
-
-GAMES: dict[str, Callable[[], Rules]] = {"4x6": Rules, "two colours or more": _two_colors_or_more}
 OF_REPLIES: dict[str, Callable[[str], Value]] = {
     "replies": lambda _: len(np.unique(score_all().view(np.uint16))),
-    "parts": _parts,
+    "parts": _part_sizes,
     "md5": lambda _: hashlib.md5((score_all() + ord("0")).tobytes(), usedforsecurity=False).hexdigest(),
 }
 OF_A_TREE: dict[str, Callable[[Tree, str], Value]] = {

@@ -1,8 +1,8 @@
 """What a study will take, said before it starts."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from knuthstudy.errors import BadInput
@@ -10,7 +10,7 @@ from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
 from knuthstudy.solver.estimate import estimate_build
-from knuthstudy.study.plan import Case, StudyPlan
+from knuthstudy.study.plan import StudyPlan
 from knuthstudy.study.results import earlier_result
 from knuthstudy.wording import clock, counted
 
@@ -23,7 +23,8 @@ def forecast(plan: StudyPlan, folder: Path, run: Run) -> str:
     """The cases of a study in this folder, those that have a result already, and what the others will take."""
     left = [case for case in plan.cases if not earlier_result(case, folder)]
     cases, reused = counted(len(plan.cases) + len(plan.failures), "case"), len(plan.cases) - len(left)
-    times = [f"about {clock(max(_seconds([case for case in left if not case.strategy.kind.is_exact], run), 1))}"]
+    quick = Counter((case.rules, _typical(case.strategy)) for case in left if not case.strategy.kind.is_exact)
+    times = [f"about {clock(max(sum(count * _search_seconds(*each, run) for each, count in quick.items()), 1))}"]
     limits = [case.time_limit for case in left if case.strategy.kind.is_exact]  # whose time cannot be told
     if given := [*filter(None, limits)]:
         times.append(f"up to {clock(max(sum(given), 1))} for {counted(len(given), 'exact search')} with a time limit")
@@ -33,19 +34,14 @@ def forecast(plan: StudyPlan, folder: Path, run: Run) -> str:
     return f"{cases}. Estimated time: {', plus '.join(times)}. On first use, compiling adds up to two minutes."
 
 
-def _seconds(cases: list[Case], run: Run) -> float:
-    """The time of these one-step searches."""
-
-    @cache
-    def seconds(rules: Rules, strategy: Strategy) -> float:
-        may_be_plain = rules.secrets or rules.blacks_only or strategy.cost
-        with suppress(BadInput, MemoryError):  # such a case fails in its turn
-            if rules.probe_count > (SAMPLED_PLAIN_CODES if may_be_plain else SAMPLED_CODES):
-                run.watcher.begin(f"Estimating {rules}", None)
-                return estimate_build(rules, strategy, run).seconds or 0
-        return CASE_SECONDS + CODE_SECONDS * rules.secret_count
-
-    return sum(seconds(case.rules, _typical(case.strategy)) for case in cases)
+def _search_seconds(rules: Rules, strategy: Strategy, run: Run) -> float:
+    """The time of a one-step search."""
+    may_be_plain = rules.secrets or rules.blacks_only or strategy.cost
+    with suppress(BadInput, MemoryError):  # such a case fails in its turn
+        if rules.probe_count > (SAMPLED_PLAIN_CODES if may_be_plain else SAMPLED_CODES):
+            run.watcher.begin(f"Estimating {rules}", None)
+            return estimate_build(rules, strategy, run).seconds or 0
+    return CASE_SECONDS + CODE_SECONDS * rules.secret_count
 
 
 def _typical(strategy: Strategy) -> Strategy:

@@ -94,7 +94,7 @@ def make_plan(table: Mapping[str, Any], home: Path = Path()) -> StudyPlan:
     cases: dict[tuple[Rules, Strategy], Case] = {}
     for grid in [own, *also] if own else (also or STANDARD):
         entries = _entries(checked(grid, GridKeywords).get("games"), "games", ["4x6"], str, dict)
-        games = [game for entry in entries for game in _games_named(entry, home)]
+        games = [*_games_named(entry, home) for entry in entries]
         plan.inputs |= {game["secrets"] for game in games if isinstance(game.get("secrets"), str)}
         for case in _cases_in(grid, games):
             if isinstance(case, Failure):
@@ -109,7 +109,7 @@ def make_plan(table: Mapping[str, Any], home: Path = Path()) -> StudyPlan:
 
 def _cases_in(grid: Mapping[str, Any], games: list[Keywords]) -> Iterator[Case | Failure]:
     entries = _entries(grid.get("strategies"), "strategies", ["knuth"], str, dict, Cost)
-    strategies = [strategy for entry in entries for strategy in _strategies_named(entry)]
+    strategies = [*_strategies_named(entry) for entry in entries]
     firsts = _entries(grid.get("first"), "first", [OWN], str)
     for game in games:
         options = _options(game)
@@ -120,7 +120,7 @@ def _cases_in(grid: Mapping[str, Any], games: list[Keywords]) -> Iterator[Case |
                 raise
             yield Failure(options, str(error))
             continue
-        probes = [probe for first in firsts for probe in _probes_named(first, rules)]
+        probes = [*_probes_named(first, rules) for first in firsts]
         for (strategy, time_limit), first in product(strategies, probes):
             case = f"{options} {_options(strategy | {'first': first})}".strip()
             try:
@@ -180,17 +180,15 @@ def _can_exist(game: Keywords) -> bool:
     return True
 
 
-def _strategies_named(entry: str | Cost | Keywords) -> list[tuple[Keywords, float | None]]:
+def _strategies_named(entry: str | Cost | Keywords) -> Iterator[tuple[Keywords, float | None]]:
     """The entry's strategy options for each of its seeds, and its time limit."""
     options = {**entry} if isinstance(entry, Mapping) else {"strategy": entry}
-    found = []
     for seed in _seeds(options.pop("seed", None)):
         strategy, run = grouped(options | ({} if seed is None else {"seed": seed}), StrategyKeywords, RunKeywords)
         if "first" in strategy or "jobs" in run:
             raise BadInput("An entry of `strategies` takes neither `first` nor `jobs`. Set them beside the list.")
         made = make_strategy(SMALLEST_GAME, **strategy)  # what is refused here is wrong in every game
-        found.append((strategy, make_run(made, **run).time_limit))
-    return found
+        yield strategy, make_run(made, **run).time_limit
 
 
 def _seeds(value: Any) -> Sequence[Any]:

@@ -57,7 +57,7 @@ def result_of(case: Case, folder: Path, run: Run) -> Result:
             if result.tree is not None:
                 result.tree.verify()
             return result
-    return _searched(case, tree_path(case, folder), replace(run, time_limit=case.time_limit))
+    return _new_result(case, tree_path(case, folder), replace(run, time_limit=case.time_limit))
 
 
 def earlier_result(case: Case, folder: Path) -> Result | None:
@@ -83,6 +83,7 @@ def earlier_result(case: Case, folder: Path) -> Result | None:
 
 
 def read_record(path: Path) -> Record:
+    """The record in a file. Raises BadInput if there is none."""
     try:
         record = msgspec.json.decode(path.read_bytes(), type=Record)
         (record.row,) = frame_of([record.row]).to_dicts()  # which checks the values, and adds any missing column
@@ -91,7 +92,7 @@ def read_record(path: Path) -> Record:
     return record
 
 
-def _searched(case: Case, path: Path, run: Run) -> Result:
+def _new_result(case: Case, path: Path, run: Run) -> Result:
     rules, strategy, limit, started = case.rules, case.strategy, run.time_limit, time.monotonic()
     _check_no_other_table(path)
     inherited = _inherited(case, path)
@@ -118,9 +119,8 @@ def _inherited(case: Case, path: Path) -> int | None:
     with suppress(BadInput):
         if path.is_file() and ((tree := load(path)).rules, tree.strategy) == (case.rules, case.strategy):
             reached = _reached(tree.stats())
-            if (read_record(path.with_suffix(RECORD_SUFFIX)).row_of(tree)["stopped_after"] or inf) < (
-                case.time_limit or inf
-            ):
+            had = read_record(path.with_suffix(RECORD_SUFFIX)).row_of(tree)["stopped_after"]
+            if had and had < (case.time_limit or inf):
                 return None
     return reached
 
