@@ -12,12 +12,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from knuthstudy.report.colors import shade
-from knuthstudy.report.findings import hardest, span
-from knuthstudy.report.games import Entry
+from knuthstudy.report.findings import hardest, headline, span
+from knuthstudy.report.games import Entry, Game
+from knuthstudy.text.descriptions import rules_in_words
 from knuthstudy.tree.tree import Tree
 from knuthstudy.wording import counted
-
-Chart = Callable[[Axes], None]
 
 PAPER, INK, MUTED, RULE, BLUE, ORANGE = "#fdfcf9", "#1c2430", "#5d6673", "#e4e1d9", "#24579a", "#c9571b"
 # In the page these colours are the style sheet's variables, and so follow its dark and forced colours.
@@ -49,11 +48,11 @@ STYLE = {
 }
 
 
-def svg(chart: Chart, height: float = HEIGHT) -> str:
-    """The chart as an `<svg>` element."""
+def svg[T](chart: Callable[[T, Axes], None], subject: T, height: float = HEIGHT) -> str:
+    """The chart of a subject, as an `<svg>` element."""
     with style.context(["default", STYLE]):
         figure, text = Figure((WIDTH, height), layout="constrained"), io.StringIO()
-        chart(figure.subplots())
+        chart(subject, figure.subplots())
         metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         # The chart brings its own background, since an automatic dark mode repaints the page's and not the chart.
         figure.savefig(text, format="svg", facecolor=PAPER, metadata=metadata)
@@ -63,17 +62,24 @@ def svg(chart: Chart, height: float = HEIGHT) -> str:
     return element
 
 
-def png(title: str, footnote: str, charts: dict[str, Chart], rows: int) -> bytes:
-    """Two titled charts side by side, high enough for this many bars."""
+def picture(game: Game) -> bytes:
+    """The first tree's finding as a PNG for a slide: its histogram, beside the other strategies or its pools."""
+    lead, height = game.entries[0], max(HEIGHT, 0.34 * len(game.rivals)) + 1.3
     with style.context(["default", STYLE]):
-        figure, image = Figure((2 * WIDTH + 2, max(HEIGHT, 0.34 * rows) + 1.3), layout="constrained"), io.BytesIO()
+        figure, image = Figure((2 * WIDTH + 2, height), layout="constrained"), io.BytesIO()
         figure.get_layout_engine().set(w_pad=0.2, h_pad=0.12)  # type: ignore[union-attr, call-arg]
-        figure.suptitle(fill(title, 105), size=12, weight="bold")
-        figure.supxlabel(fill(footnote, 140), size=10, color=MUTED)
-        panels = figure.subplots(1, 2, width_ratios=LETTERS)
-        for axes, letters, (caption, chart) in zip(panels, LETTERS, charts.items(), strict=True):
-            chart(axes)
-            axes.set_title(fill(caption, letters), size=10, color=MUTED, loc="left")
+        figure.suptitle(fill(headline(game), 105), size=12, weight="bold")
+        figure.supxlabel(fill(f"The game is {game.name}: {rules_in_words(game.rules)}", 140), size=10, color=MUTED)
+        left, right = figure.subplots(1, 2, width_ratios=LETTERS)
+        caption = partial(Axes.set_title, size=10, color=MUTED, loc="left")
+        histogram(lead.tree, left)
+        caption(left, fill(f"Secrets by guesses taken, under {lead.name_for([lead.tree])}", LETTERS[0]))
+        if len(game.rivals) > 1:
+            shares(game.rivals, right)
+            caption(right, "The share of secrets, with the smallest drawn wider")
+        else:
+            pools(lead, right)
+            caption(right, "The secrets that still fit, turn by turn")
         figure.savefig(image, format="png", dpi=150, metadata={"Software": None})
     return image.getvalue()
 
@@ -159,9 +165,9 @@ def _guess_box(axes: Axes, left: float, row: int, size: tuple[float, float], gue
 
 def pools(entry: Entry, axes: Axes) -> None:
     """The largest and the mean pool before each guess."""
-    (largest, mean), guesses = entry.pools, range(1, entry.max_guesses + 1)
+    guesses, largest = entry.pools["guess_count"], entry.pools["largest"]
     axes.plot(guesses, largest, "o-", color=BLUE, label="largest", zorder=3)
-    axes.plot(guesses, mean, "s--", color=ORANGE, label="mean, of the games still going")
+    axes.plot(guesses, entry.pools["mean"], "s--", color=ORANGE, label="mean, of the games still going")
     for guess, size in enumerate(largest if len(largest) <= 12 else [], 1):
         axes.annotate(f"{size:,}", (guess, size), (5, 4), textcoords="offset points", color=BLUE)
     axes.set(xlabel="before guess", ylabel="secrets in the pool (log scale)", yscale="log")

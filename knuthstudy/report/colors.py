@@ -16,7 +16,7 @@ class Paint(NamedTuple):
 
 LIGHT, DARK = "#fff", "#111"
 # Under each colour's initial, K for black and N for brown, in the order that other symbols take.
-PEGS = {
+PEG_PAINTS = {
     "R": Paint("#d23b30", LIGHT),
     "G": Paint("#1f8549", LIGHT),
     "B": Paint("#2a66c9", LIGHT),
@@ -40,8 +40,8 @@ MORE_GUESSES = [Paint("#b9bec6", DARK), Paint("#646b76", LIGHT)]
 
 def peg_colors(symbols: str) -> dict[str, str]:
     """The CSS for each symbol's peg. Symbols that are all initials of colours get those colours."""
-    names = symbols if set(symbols) <= set(PEGS) else cycle(PEGS)
-    return {symbol: str(PEGS[name]) for symbol, name in zip(symbols, names, strict=False)}
+    names = symbols if set(symbols) <= set(PEG_PAINTS) else cycle(PEG_PAINTS)
+    return {symbol: str(PEG_PAINTS[name]) for symbol, name in zip(symbols, names, strict=False)}
 
 
 def shade(guesses: int) -> Paint:

@@ -1,6 +1,7 @@
 """Which trees the explorer has room for, and their data in the form that explorer.js reads."""
 
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any
 
 import polars as pl
 
@@ -14,16 +15,9 @@ from knuthstudy.wording import counted
 EXPLORED_NODES = 40_000  # in all, which keeps the page near 1 MB at most
 
 
-class Explorer(NamedTuple):
-    """The trees in the menu, and phrases that name the others."""
-
-    trees: list[dict[str, Any]]
-    left_out: list[str]
-
-
-def explorer_of(games: list[Game]) -> Explorer:
-    """As many trees as fit. Of several seeds, the first one and the one with the least total are offered."""
-    chosen, room = set(), EXPLORED_NODES
+def explorer_of(games: list[Game], room: int = EXPLORED_NODES) -> tuple[list[dict[str, Any]], list[str]]:
+    """As many trees as fit, and phrases that name the others. Of several seeds, it offers the first and the best."""
+    chosen = set()
     for tree in _by_interest(games):
         if len(tree) <= room:
             chosen.add(tree)
@@ -35,14 +29,13 @@ def explorer_of(games: list[Game]) -> Explorer:
         for tree in entry.trees
         if tree in chosen
     ]
-    return Explorer(trees, _left_out(games, chosen))
+    return trees, _left_out(games, chosen)
 
 
 def _by_interest(games: list[Game]) -> list[Tree]:
     """The first game's strategies, the best of each compared game, and the others from the smallest."""
     first = [*games[0].entries[:1], *games[0].rivals, *(game.rivals[0] for game in compared(games))]
-    entries = [entry for game in games for entry in game.entries]
-    others = [tree for entry in entries for tree in (entry.tree, min(entry.trees, key=lambda tree: tree.total_guesses))]
+    others = [*(one.tree, min(one.trees, key=attrgetter("total_guesses"))) for game in games for one in game.entries]
     return [*dict.fromkeys([*(entry.tree for entry in first), *sorted(others, key=len)])]
 
 

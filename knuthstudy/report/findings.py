@@ -59,7 +59,7 @@ def against_the_best(game: Game) -> str:
     return " ".join(sentences)
 
 
-def ranking(game: Game) -> str:
+def who_is_best(game: Game) -> str:
     """Who has the least total, and who the least worst case, and what is proven of each."""
     sentences = []
     for noun, key, (low, high) in [
@@ -95,11 +95,6 @@ def share(entry: Entry, guesses: int) -> str:
     count = entry.histogram[guesses - 1]
     secrets = counted(count, "secret") if len(entry.trees) == 1 else f"{count / len(entry.trees):,.2f} secrets per seed"
     return f"{counted(guesses, 'guess')}: {secrets}"
-
-
-def shares(entry: Entry) -> str:
-    """The whole histogram, for those who cannot see its bar."""
-    return "; ".join(share(entry, guesses) for guesses in range(1, entry.max_guesses + 1))
 
 
 def hardest(entry: Entry) -> str:
@@ -193,7 +188,7 @@ def size_trend(sizes: list[tuple[Game, Entry]]) -> str:
 def shrinking(game: Game) -> str:
     """The largest pool after each reply, under the game's first strategy."""
     lead = game.entries[0]
-    start, *later = (f"{size:,}" for size in lead.pools.largest)
+    start, *later = (f"{size:,}" for size in lead.pools["largest"])
     if not later:
         return ""
     return (

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
 from statistics import fmean
-from typing import NamedTuple
 
 import polars as pl
 
@@ -20,13 +19,6 @@ from knuthstudy.tree.tree import Tree
 IN_GRID = Strategy("knuth"), Strategy("least-worst"), Strategy("optimal")
 FEW_GAMES = 6
 DIGEST_SHOWN = 6  # digits, to tell apart two lists of one length or two costs of one name
-
-
-class PoolSizes(NamedTuple):
-    """Before each guess: the largest pool, and the mean pool over the games still going."""
-
-    largest: list[int]
-    mean: list[float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,15 +61,15 @@ class Entry:
         return len(self.histogram)
 
     @cached_property
-    def pools(self) -> PoolSizes:
-        """How the pool shrinks. A pool of n codes is met in n games, so it counts n times toward the mean."""
+    def pools(self) -> dict[str, list[float]]:
+        """The `largest` and the `mean` pool before each guess. A pool of n is met in n games, so it counts n times."""
         size = pl.col("pool_size").cast(pl.Float64)
         sums = {"largest": pl.max("pool_size"), "squares": (size**2).sum(), "games": size.sum()}
         each = pl.concat(
             tree.scan().group_by("guess_count").agg(**sums).collect(engine="streaming") for tree in self.trees
         )
         turns = each.group_by("guess_count").agg(pl.max("largest"), mean=pl.sum("squares") / pl.sum("games"))
-        return PoolSizes(*(turns.sort("guess_count")[name].to_list() for name in PoolSizes._fields))
+        return turns.sort("guess_count").to_dict(as_series=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +94,12 @@ class Game:
             or replace(entry.tree.strategy, first=None) not in free
         ]
         return sorted(rivals, key=lambda entry: (entry.mean_guesses, not entry.tree.proven, entry.max_guesses))
+
+    @property
+    def pool_letters(self) -> list[int]:
+        """The letters that a column needs for each guess's number and the rivals' largest pools before it."""
+        columns = enumerate(zip_longest(*(entry.pools["largest"] for entry in self.rivals), fillvalue=0), 1)
+        return [len(f"{max(guess, *sizes):,}") for guess, sizes in columns]
 
 
 def games_of(results: list[Result]) -> list[Game]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from knuthstudy.errors import BadInput
-from knuthstudy.files import check_not_input, expanded, replacing
+from knuthstudy.files import check_not_input, expanded
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.tree.sql import Catalog, flattened, nodes_view
@@ -90,18 +90,9 @@ def frame_of(rows: Iterable[Row]) -> pl.DataFrame:
     return pl.DataFrame(list(rows), schema=ROW_SCHEMA)
 
 
-def write_parquet_and_csv(frame: pl.DataFrame, folder: Path) -> None:
-    """Writes the table as Parquet and as CSV. Neither file is replaced until both are written."""
-    with replacing(folder / TABLE_FILE) as draft, draft.open("wb") as file:
-        frame.write_parquet(file)
-        file.flush()
-        write_csv(frame, folder / CSV_FILE)
-
-
-def write_csv(frame: pl.DataFrame, path: Path) -> None:
-    """Writes the table with each histogram as text."""
-    with replacing(path) as draft:
-        draft.write_bytes(flattened(frame).write_csv().encode())
+def csv_of(frame: pl.DataFrame) -> str:
+    """The table as CSV, with each histogram as text."""
+    return flattened(frame).write_csv()
 
 
 def study_catalog(folder: Path) -> Catalog:
@@ -110,11 +101,8 @@ def study_catalog(folder: Path) -> Catalog:
     if not path.is_file():
         raise BadInput(f"{folder} is not a study's folder: it has no {TABLE_FILE}. `knuthstudy study` writes one.")
     try:
-        trees = (
-            pl.read_parquet(path.read_bytes(), columns=["file", "codes"])
-            .drop_nulls("file")
-            .unique("file", maintain_order=True)
-        )
+        rows = pl.read_parquet(path.read_bytes(), columns=["file", "codes"])
+        trees = rows.drop_nulls("file").unique("file", maintain_order=True)
         paths = [*map(path.with_name, trees["file"])]
     except (*POLARS_ERRORS, ValueError) as error:
         raise BadInput(f"{path} is damaged, or is not a study's table. Run the study again.") from error

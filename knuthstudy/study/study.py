@@ -1,9 +1,10 @@
 """Carrying out a study: a search for each case, a table of them all, and the report."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from io import BytesIO
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -12,13 +13,15 @@ import polars as pl
 from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.files import PathLike, check_not_input, check_writable, expanded, replacing
 from knuthstudy.keywords import check_type
-from knuthstudy.report.table import CSV_FILE, TABLE_FILE, Result, frame_of, write_parquet_and_csv
+from knuthstudy.report.games import games_of
+from knuthstudy.report.table import CSV_FILE, TABLE_FILE, Result, csv_of, frame_of
 from knuthstudy.run import Run
 from knuthstudy.study.plan import Failure, StudyKeywords, StudyPlan, make_plan
 from knuthstudy.study.results import result_of, tree_path
 from knuthstudy.tree.tree import Tree
 from knuthstudy.wording import counted, setting
-lazy from knuthstudy.report.page import page, picture
+lazy from knuthstudy.report.charts import picture
+lazy from knuthstudy.report.page import page
 
 PAGE_FILE, PICTURE_FILE = "report.html", "report.png"
 # What the start or the end of each file has if a study wrote it. Of the picture, that is only its width.
@@ -129,25 +132,24 @@ def carry_out(plan: StudyPlan, folder: Path, report: bool, run: Run, tell: Liste
     if study.results:
         _write_table(study, folder)
     if study.results and report:
-        _write_report(study, folder)
+        games = games_of(study.results)
+        contents = {PAGE_FILE: page(study.title, games, study.failures)}
+        _write(study, folder, contents | ({PICTURE_FILE: picture(games[0])} if study.trees else {}))
     return study
 
 
 def _write_table(study: Study, folder: Path) -> None:
-    for name in (TABLE_FILE, CSV_FILE):  # again, since hours may have passed
-        _check_free(folder / name)
-    for path in filter(_is_own, (folder / PICTURE_FILE, folder / PAGE_FILE)):
-        path.unlink()  # first, so that it never stands beside a table that it does not show
-    write_parquet_and_csv(study.frame, folder)
-    study.files.append(folder / TABLE_FILE)
+    parquet = BytesIO()
+    study.frame.write_parquet(parquet)
+    _write(study, folder, {TABLE_FILE: parquet.getvalue(), CSV_FILE: csv_of(study.frame).encode()})
 
 
-def _write_report(study: Study, folder: Path) -> None:
-    contents = {PAGE_FILE: page(study.title, study.results, study.failures)}
-    if study.trees:
-        contents[PICTURE_FILE] = picture(study.results)
-    for name, content in contents.items():
-        _check_free(folder / name)
-        with replacing(folder / name) as draft:
-            draft.write_bytes(content)
-        study.files.append(folder / name)
+def _write(study: Study, folder: Path, contents: dict[str, bytes]) -> None:
+    """Writes these files. None is replaced until all are written."""
+    with ExitStack() as drafts:
+        for name, content in contents.items():
+            _check_free(folder / name)  # again, since hours may have passed
+            drafts.enter_context(replacing(folder / name)).write_bytes(content)
+        for path in filter(_is_own, (folder / PICTURE_FILE, folder / PAGE_FILE)):
+            path.unlink()  # first, so that it never stands beside a table that it does not show
+    study.files += [folder / name for name in contents if name != CSV_FILE]

@@ -13,7 +13,7 @@ from sources import ROOT, SOURCES, Game, confirmations, figure_of
 from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.files import write_text
 from knuthstudy.report.grid import IS_CLASSIC, grid
-from knuthstudy.report.table import ROW_SCHEMA, TABLE_FILE, Row, frame_of, tree_row, write_csv
+from knuthstudy.report.table import ROW_SCHEMA, TABLE_FILE, Row, csv_of, frame_of, tree_row
 from knuthstudy.study.results import RECORD_SUFFIX, read_record
 from knuthstudy.tree.tree import load
 from knuthstudy.wording import clock
@@ -41,7 +41,7 @@ def rows_in(folder: Path) -> Iterator[Row]:
 
 
 def read_csv(path: Path) -> pl.DataFrame:
-    """The table that `write_csv` wrote."""
+    """The table that `csv_of` wrote."""
     rows = pl.read_csv(path.read_bytes(), schema={**ROW_SCHEMA, "histogram": pl.String})
     return rows.with_columns(pl.col("histogram").str.split(" ").cast(ROW_SCHEMA["histogram"]))
 
@@ -103,7 +103,7 @@ def main() -> None:
     try:
         table = gathered(folders)
         text = page(table)  # before any file is written, since a source may disagree
-        write_csv(table, TABLE)
+        write_text(TABLE, [csv_of(table)])
         write_text(PAGE, [text])
     except (BadInput, NoAnswer) as error:
         sys.exit(str(error))

@@ -8,13 +8,11 @@ import naive
 import pytest
 
 import knuthstudy
-from knuthstudy.report import crib, explorer, findings
+from knuthstudy.report import explorer, findings, first_probes
 from knuthstudy.report import page as report
 from knuthstudy.report.colors import shade
-from knuthstudy.report.first_probes import first_probes_of
 from knuthstudy.report.games import compared, games_of
 from knuthstudy.report.table import Result, no_tree_row, tree_row
-from knuthstudy.rules import openings
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.study.study import Study
@@ -24,7 +22,7 @@ TIMES, DASH, AT_MOST = "\N{MULTIPLICATION SIGN}", "\N{EN DASH}", "\N{LESS-THAN O
 
 
 def html_of(study):
-    return report.page(study.title, study.results, study.failures)
+    return report.page(study.title, games_of(study.results), study.failures)
 
 
 def rows_of(page, selector):
@@ -131,27 +129,28 @@ def test_pools_are_those_that_the_games_meet():
     tree = knuthstudy.build(3, 5)
     met = [[step.pool_size for step in tree.trace(secret)] for secret in naive.all_codes(3, "12345")]
     turns = [[sizes[turn] for sizes in met if len(sizes) > turn] for turn in range(tree.max_guesses)]
-    assert game_of(tree).entries[0].pools == ([*map(max, turns)], pytest.approx([sum(t) / len(t) for t in turns]))
+    pools = game_of(tree).entries[0].pools
+    assert (pools["largest"], pools["mean"]) == ([*map(max, turns)], pytest.approx([sum(t) / len(t) for t in turns]))
 
 
 @pytest.mark.parametrize("strategy", ["optimal", "least-worst"])
 @pytest.mark.parametrize("limit", [{"pool_only": True}, {"first": "111"}])
 def test_a_proof_under_a_limit_is_no_proof_for_the_game(strategy, limit):
     game = game_of(knuthstudy.build(3, 4), knuthstudy.build(3, 4, strategy=strategy, **limit))
-    assert findings.ranking(game).count("not proven") == 2 and findings.against_the_best(game) == ""
+    assert findings.who_is_best(game).count("not proven") == 2 and findings.against_the_best(game) == ""
 
 
 def test_many_holders_of_a_figure_are_counted():
     names = ["knuth", "most-parts", "expected-size", "entropy", "least-worst", "simple"]
     game = game_of(*(knuthstudy.build(3, 4, strategy=name) for name in names))
-    assert findings.ranking(game).endswith("The least possible worst case is 4, by 5 of these 6 strategies.")
+    assert findings.who_is_best(game).endswith("The least possible worst case is 4, by 5 of these 6 strategies.")
 
 
 def test_least_worst_proves_the_worst_case_and_not_the_total():
     game = game_of(knuthstudy.build(3, 6, strategy="simple"), knuthstudy.build(3, 6, strategy="least-worst"))
     assert findings.against_the_best(game) == "The least possible worst case is 5 guesses."
-    assert findings.ranking(game).startswith("The best total here, not proven to be the least,")
-    assert findings.ranking(game).endswith("The least possible worst case is 5, by least-worst.")
+    assert findings.who_is_best(game).startswith("The best total here, not proven to be the least,")
+    assert findings.who_is_best(game).endswith("The least possible worst case is 5, by least-worst.")
 
 
 @pytest.mark.parametrize(
@@ -169,8 +168,8 @@ def test_a_tree_without_a_proof_is_not_called_the_least(strategy, origin, bound)
     game = game_of(*trees)
     assert "without a proof" in findings.against_the_best(game_of(trees[1]))
     assert findings.against_the_best(game) == "" and game.entries[1].name == f"{strategy} (unproven)"
-    assert findings.ranking(game).count("not proven") == 2
-    assert re.findall(r"No [^.]*\.", findings.ranking(game)) == [bound] * bool(bound)
+    assert findings.who_is_best(game).count("not proven") == 2
+    assert re.findall(r"No [^.]*\.", findings.who_is_best(game)) == [bound] * bool(bound)
 
 
 @pytest.mark.parametrize(
@@ -190,21 +189,20 @@ def test_a_study_without_a_tree_has_a_report(options, proven, stopped, sentence)
     assert ("\N{GREATER-THAN OR EQUAL TO} 4" in text) == (proven and not options)
 
 
-def test_the_explorer_names_the_trees_that_it_leaves_out(monkeypatch):
+def test_the_explorer_names_the_trees_that_it_leaves_out():
     trees = [knuthstudy.build(3, 4, strategy=name) for name in ("knuth", "simple", "entropy")]
     trees += [knuthstudy.build(*size) for size in [(2, 2), (3, 5), (2, 9)]]
-    monkeypatch.setattr(explorer, "EXPLORED_NODES", len(trees[0]) + len(trees[2]) + 10)
-    shown = explorer.explorer_of(games_of(study_of(*trees).results))
-    assert [tree["name"] for tree in shown.trees] == [f"3{TIMES}4, knuth", f"3{TIMES}4, entropy", f"2{TIMES}2, knuth"]
-    assert shown.left_out == [f"3{TIMES}4 under simple", f"every tree of 3{TIMES}5 and 2{TIMES}9"]
+    menu, left_out = explorer.explorer_of(games_of(study_of(*trees).results), len(trees[0]) + len(trees[2]) + 10)
+    assert [tree["name"] for tree in menu] == [f"3{TIMES}4, knuth", f"3{TIMES}4, entropy", f"2{TIMES}2, knuth"]
+    assert left_out == [f"3{TIMES}4 under simple", f"every tree of 3{TIMES}5 and 2{TIMES}9"]
 
 
-def test_a_crib_sheet_that_cannot_hold_the_third_probes_says_so(monkeypatch, knuth_tree):
-    monkeypatch.setattr(crib, "HEIGHT", 40)
-    monkeypatch.setattr(explorer, "EXPLORED_NODES", 1000)
-    text = text_of(study_of(knuth_tree))
-    assert text.count("→") == 12 and "The third probes of this game are too many" in text
-    assert "the explorer has none of the study" in text and f"every tree of 4{TIMES}6" in text
+def test_a_game_too_large_for_the_crib_sheet_and_the_explorer_says_so():
+    tree = knuthstudy.build(9, 4, strategy="simple", first="111223344")
+    text = text_of(study_of(tree))
+    assert text.count("→") == len(tree.frame.filter(guess_count=2))
+    assert "The third probes of this game are too many" in text
+    assert "the explorer has none of the study" in text and f"every tree of 9{TIMES}4" in text
 
 
 @pytest.mark.parametrize("game", [{"pegs": 1, "colors": 2}, {"pegs": 2, "colors": 35}, {"pegs": 10, "colors": 2}])
@@ -267,16 +265,18 @@ def test_the_first_screen_states_the_rules_and_the_strategy(rules, words):
 
 
 @pytest.mark.parametrize(
-    ("most", "words", "columns"), [(1000, "There are 64 first probes to compare, of which", 12), (5, "too many", 1)]
+    ("secrets", "words", "columns"),
+    [
+        (naive.all_codes(3, "1234")[5:40:2], "There are 64 first probes to compare, of which", 12),
+        (["123456", "112345", "777121", "234567", "165517"], "too many", 1),
+    ],
 )
-def test_a_list_without_symmetries_shows_few_of_its_first_probes(monkeypatch, most, words, columns):
-    monkeypatch.setattr(openings, "MAX_OPENINGS", most)
-    tree = knuthstudy.build(secrets=naive.all_codes(3, "1234")[5:40:2], free_probes=True)
-    probes = first_probes_of(game_of(tree))
-    shown = [opening for table in probes.tables for opening in table]
+def test_a_list_without_symmetries_shows_few_of_its_first_probes(secrets, words, columns):
+    game = game_of(tree := knuthstudy.build(secrets=secrets, free_probes=True))
+    shown = first_probes.shown_of(game, every := first_probes.all_of(tree.rules))
     assert len(shown) == columns and tree.first in [opening.probe for opening in shown]
-    assert words in findings.best_openings(tree.rules, probes.every, shown)
-    assert all(measure.best in measure.texts.values() for measure in probes.measures)
+    assert words in findings.best_openings(tree.rules, every, shown)
+    assert all(best in texts.values() for _, texts, best in first_probes.measures(game, shown))
 
 
 def test_many_games_with_only_the_grids_strategies_are_not_compared_twice():
