@@ -41,12 +41,12 @@ def read_tree(stream: BinaryIO, format: str, rules: Rules | None) -> Tree:
     """The tree that the stream describes, replayed against every secret. The rules default to the text's, or 4x6."""
     if (name := str(format).lower()) not in READERS:
         raise BadInput(f"The format {format!r} cannot be imported. Choose from: {', '.join(READERS)}.")
-    tree = Tree.from_nodes(*_read(_blocks(stream, name), name, rules))
+    tree = Tree.from_nodes(*_makings(_blocks(stream, name), name, rules))
     tree.verify()
     return tree
 
 
-def _read(text: Iterable[str], name: str, rules: Rules | None) -> tuple[Rules, Strategy, list[Nodes]]:
+def _makings(text: Iterable[str], name: str, rules: Rules | None) -> tuple[Rules, Strategy, list[Nodes]]:
     """The makings of a tree. The text and its reader are freed on return."""
     if name == "json":
         text, named = [whole := "".join(text)], rules

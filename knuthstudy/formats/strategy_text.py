@@ -84,14 +84,14 @@ def played_out(text: StrategyText, rules: Rules) -> Iterator[Nodes]:
         if len(pools.members) <= MEMBERS_AT_ONCE:
             yield _subtrees(pools, text, rules)
         elif len(pools.sizes) > 1:
-            stack += reversed(_halves(pools))
+            stack += reversed(_two_batches(pools))
         else:
             node, pools = _played(pools, text, rules)
             stack.append(pools)
             yield node
 
 
-def _halves(pools: Pools) -> list[Pools]:
+def _two_batches(pools: Pools) -> list[Pools]:
     half = len(pools.sizes) // 2
     members = np.split(pools.members, [pools.sizes[:half].sum()])
     others = (np.split(column, [half]) for column in (pools.sizes, pools.replies, pools.firsts, pools.node_ids))

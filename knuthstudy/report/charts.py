@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 
 from knuthstudy.report.colors import shade
 from knuthstudy.report.findings import hardest, headline, span
-from knuthstudy.report.games import Entry, Game
+from knuthstudy.report.games import Entrant, Game
 from knuthstudy.text.descriptions import rules_in_words
 from knuthstudy.tree.tree import Tree
 from knuthstudy.wording import counted
@@ -64,7 +64,7 @@ def svg[T](chart: Callable[[T, Axes], None], subject: T, height: float = HEIGHT)
 
 def picture(game: Game) -> bytes:
     """The first tree's finding as a PNG for a slide: its histogram, beside the other strategies or its pools."""
-    lead, height = game.entries[0], max(HEIGHT, 0.34 * len(game.rivals)) + 1.3
+    lead, height = game.entrants[0], max(HEIGHT, 0.34 * len(game.rivals)) + 1.3
     with style.context(["default", STYLE]):
         figure, image = Figure((2 * WIDTH + 2, height), layout="constrained"), io.BytesIO()
         figure.get_layout_engine().set(w_pad=0.2, h_pad=0.12)  # type: ignore[union-attr, call-arg]
@@ -95,30 +95,30 @@ def histogram(tree: Tree, axes: Axes) -> None:
     axes.margins(y=0.1)
 
 
-def shares(entries: list[Entry], axes: Axes) -> None:
-    """For each entry, a bar cut by the share of secrets won in each number of guesses, and its figures."""
+def shares(entrants: list[Entrant], axes: Axes) -> None:
+    """For each entrant, a bar cut by the share of secrets won in each number of guesses, and its figures."""
     beside = partial(axes.annotate, textcoords="offset points", va="center_baseline", annotation_clip=False)
-    indent = LETTER_POINTS * max(len(hardest(entry)) + 3 for entry in entries)
-    for row, entry in enumerate(entries):
-        widths = [count and max(count / sum(entry.histogram), LEAST_SHARE) for count in entry.histogram]
+    indent = LETTER_POINTS * max(len(hardest(entrant)) + 3 for entrant in entrants)
+    for row, entrant in enumerate(entrants):
+        widths = [count and max(count / sum(entrant.histogram), LEAST_SHARE) for count in entrant.histogram]
         for guesses, width in enumerate(widths, 1):
             _guess_box(axes, sum(widths[: guesses - 1]) / sum(widths), row, (width / sum(widths), 0.74), guesses)
-        _guess_box(axes, 1.03, row, (0.081, 0.74), entry.max_guesses)
-        beside(hardest(entry), (1.12, row), (4, 0))
-        beside(span((tree.mean_guesses for tree in entry.trees), "{:.3f}"), (1.12, row), (indent, 0))
+        _guess_box(axes, 1.03, row, (0.081, 0.74), entrant.max_guesses)
+        beside(hardest(entrant), (1.12, row), (4, 0))
+        beside(span((tree.mean_guesses for tree in entrant.trees), "{:.3f}"), (1.12, row), (indent, 0))
     for heading, left, points in [("guesses taken", 0, 0), ("worst case", 1.03, 0), ("mean", 1.12, indent)]:
         beside(heading, (left, -0.9), (points, 0), color=MUTED, size=9)
-    axes.set_yticks(range(len(entries)), [fill(entry.name, 36) for entry in entries], color=INK, linespacing=1)
+    axes.set_yticks(range(len(entrants)), [fill(entrant.name, 36) for entrant in entrants], color=INK, linespacing=1)
     for label in axes.get_yticklabels():
         label.set_fontsize(min(10, 18 / len(label.get_text().splitlines())))
-    axes.set(xlim=(0, 1.12), ylim=(len(entries) - 0.5, -1.2), xticks=[0, 0.25, 0.5, 0.75, 1])
+    axes.set(xlim=(0, 1.12), ylim=(len(entrants) - 0.5, -1.2), xticks=[0, 0.25, 0.5, 0.75, 1])
     axes.spines["bottom"].set_bounds(0, 1)
     axes.xaxis.set_major_formatter("{x:.0%}")
 
 
-def totals(entry: Entry, axes: Axes) -> None:
+def totals(entrant: Entrant, axes: Axes) -> None:
     """The seeds by their trees' totals. Each bar covers the same number of whole totals."""
-    values = [tree.total_guesses for tree in entry.trees]
+    values = [tree.total_guesses for tree in entrant.trees]
     step = (max(values) - min(values)) // MOST_BARS + 1
     edges = [edge - 0.5 for edge in range(min(values), max(values) + step + 1, step)]
     axes.hist(values, edges, color=BLUE, rwidth=0.85)
@@ -128,11 +128,11 @@ def totals(entry: Entry, axes: Axes) -> None:
     axes.grid(axis="y")
 
 
-def means(entries: list[Entry], axes: Axes) -> None:
+def means(entrants: list[Entrant], axes: Axes) -> None:
     """The mean against the colours, with a line for each number of pegs."""
-    by_pegs = groupby(entries, lambda entry: entry.tree.rules.pegs)
+    by_pegs = groupby(entrants, lambda entrant: entrant.tree.rules.pegs)
     for color, marker, (pegs, group) in zip(LINES, MARKERS, by_pegs, strict=False):
-        colors, values = zip(*((entry.tree.rules.colors, entry.mean_guesses) for entry in group), strict=True)
+        colors, values = zip(*((entrant.tree.rules.colors, entrant.mean_guesses) for entrant in group), strict=True)
         axes.plot(colors, values, marker=marker, color=color, label=counted(pegs, "peg"))
     axes.set(xlabel="colours", ylabel="guesses")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -141,12 +141,12 @@ def means(entries: list[Entry], axes: Axes) -> None:
     axes.legend(reverse=True)
 
 
-def worst_cases(entries: list[Entry], axes: Axes) -> None:
+def worst_cases(entrants: list[Entrant], axes: Axes) -> None:
     """The worst case in a grid of pegs by colours. As lines, equal worst cases would hide each other."""
-    pegs, colors = (sorted({getattr(entry.tree.rules, name) for entry in entries}) for name in ("pegs", "colors"))
-    for entry in entries:
-        column, row = colors.index(entry.tree.rules.colors), pegs.index(entry.tree.rules.pegs)
-        _guess_box(axes, column - 0.5, row, (1, 1), entry.max_guesses)
+    pegs, colors = (sorted({getattr(entrant.tree.rules, name) for entrant in entrants}) for name in ("pegs", "colors"))
+    for entrant in entrants:
+        column, row = colors.index(entrant.tree.rules.colors), pegs.index(entrant.tree.rules.pegs)
+        _guess_box(axes, column - 0.5, row, (1, 1), entrant.max_guesses)
     axes.set_xticks(range(len(colors)), map(str, colors))
     axes.set_yticks(range(len(pegs)), map(str, pegs))
     axes.set(xlabel="colours", ylabel="pegs")
@@ -163,11 +163,11 @@ def _guess_box(axes: Axes, left: float, row: int, size: tuple[float, float], gue
         axes.text(left + size[0] / 2, row, str(guesses), ha="center", va="center_baseline", color=paint.text)
 
 
-def pools(entry: Entry, axes: Axes) -> None:
+def pools(entrant: Entrant, axes: Axes) -> None:
     """The largest and the mean pool before each guess."""
-    guesses, largest = entry.pools["guess_count"], entry.pools["largest"]
+    guesses, largest = entrant.pools["guess_count"], entrant.pools["largest"]
     axes.plot(guesses, largest, "o-", color=BLUE, label="largest", zorder=3)
-    axes.plot(guesses, entry.pools["mean"], "s--", color=ORANGE, label="mean, of the games still going")
+    axes.plot(guesses, entrant.pools["mean"], "s--", color=ORANGE, label="mean, of the games still going")
     for guess, size in enumerate(largest if len(largest) <= 12 else [], 1):
         axes.annotate(f"{size:,}", (guess, size), (5, 4), textcoords="offset points", color=BLUE)
     axes.set(xlabel="before guess", ylabel="secrets in the pool (log scale)", yscale="log")

@@ -23,10 +23,10 @@ def explorer_of(games: list[Game], room: int = EXPLORED_NODES) -> tuple[list[dic
             chosen.add(tree)
             room -= len(tree)
     trees = [
-        _data(tree, f"{game.name}, {entry.name_for([tree])}")
+        _data(tree, f"{game.name}, {entrant.name_for([tree])}")
         for game in games
-        for entry in game.entries
-        for tree in entry.trees
+        for entrant in game.entrants
+        for tree in entrant.trees
         if tree in chosen
     ]
     return trees, _left_out(games, chosen)
@@ -34,17 +34,17 @@ def explorer_of(games: list[Game], room: int = EXPLORED_NODES) -> tuple[list[dic
 
 def _by_interest(games: list[Game]) -> list[Tree]:
     """The first game's strategies, the best of each compared game, and the others from the smallest."""
-    first = [*games[0].entries[:1], *games[0].rivals, *(game.rivals[0] for game in compared(games))]
-    others = [*(one.tree, min(one.trees, key=attrgetter("total_guesses"))) for game in games for one in game.entries]
-    return [*dict.fromkeys([*(entry.tree for entry in first), *sorted(others, key=len)])]
+    first = [*games[0].entrants[:1], *games[0].rivals, *(game.rivals[0] for game in compared(games))]
+    others = [*(one.tree, min(one.trees, key=attrgetter("total_guesses"))) for game in games for one in game.entrants]
+    return [*dict.fromkeys([*(entrant.tree for entrant in first), *sorted(others, key=len)])]
 
 
 def _left_out(games: list[Game], chosen: set[Tree]) -> list[str]:
     phrases, whole_games = [], []
     for game in games:
-        missing = {entry: [tree for tree in entry.trees if tree not in chosen] for entry in game.entries}
-        names = [entry.name_for(trees) for entry, trees in missing.items() if trees]
-        if names and all(trees == entry.trees for entry, trees in missing.items()):
+        missing = {entrant: [tree for tree in entrant.trees if tree not in chosen] for entrant in game.entrants}
+        names = [entrant.name_for(trees) for entrant, trees in missing.items() if trees]
+        if names and all(trees == entrant.trees for entrant, trees in missing.items()):
             whole_games.append(game.name)
         elif names:
             phrases.append(f"{game.name} under {listed(names)}")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from statistics import fmean, median, stdev
 
-from knuthstudy.report.games import Entry, Game, caveat
+from knuthstudy.report.games import Entrant, Game, caveat
 from knuthstudy.report.table import Result
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.openings import Opening
@@ -29,9 +29,9 @@ def span(values: Iterable[float], form: str = "{:,}") -> str:
 
 def headline(game: Game) -> str:
     """The main finding: that of the game's first strategy, or of its first search if none found a tree."""
-    if not game.entries:
+    if not game.entrants:
         return without_a_tree(game.treeless[0])
-    lead, count = game.entries[0], game.rules.secret_count
+    lead, count = game.entrants[0], game.rules.secret_count
     subject = "Knuth\N{RIGHT SINGLE QUOTATION MARK}s rule" if lead.name == "knuth" else f"The strategy {lead.name}"
     return (
         f"{subject} finds {f'each of the {count:,} secrets' if count > 1 else 'the only secret'} in at most "
@@ -42,7 +42,7 @@ def headline(game: Game) -> str:
 
 def against_the_best(game: Game) -> str:
     """How the first strategy stands to the least worst case and the least total, where those are proven."""
-    lead, worst, total = game.entries[0], game.cell.least_worst.value, game.cell.least_total.value
+    lead, worst, total = game.entrants[0], game.cell.least_worst.value, game.cell.least_total.value
     own = [tree.total_guesses for tree in lead.trees]
     sentences = ["Its search ended without a proof that this tree is the best."] if caveat(lead.trees) else []
     if worst == lead.max_guesses:
@@ -75,43 +75,44 @@ def who_is_best(game: Game) -> str:
 
 def _holders(game: Game, key: str, value: int | None) -> str:
     """The compared strategies that have this figure, or else the others that do."""
-    held = {entry: [tree for tree in entry.trees if getattr(tree, key) == value] for entry in game.entries}
-    if all(held[entry] == entry.trees for entry in game.rivals):
+    held = {entrant: [tree for tree in entrant.trees if getattr(tree, key) == value] for entrant in game.entrants}
+    if all(held[entrant] == entrant.trees for entrant in game.rivals):
         return "all of them"
-    if (count := sum(held[entry] == entry.trees for entry in game.rivals)) > NAMED:
+    if (count := sum(held[entrant] == entrant.trees for entrant in game.rivals)) > NAMED:
         return f"{count} of these {len(game.rivals)} strategies"
-    holders = [*filter(held.get, game.rivals)] or [*filter(held.get, game.entries)]
-    return listed([entry.name_for(held[entry]) for entry in holders])
+    holders = [*filter(held.get, game.rivals)] or [*filter(held.get, game.entrants)]
+    return listed([entrant.name_for(held[entrant]) for entrant in holders])
 
 
-def excess(entry: Entry, least: int) -> str:
-    """How far the entry's total, averaged over its seeds, is above the least."""
-    share = fmean(tree.total_guesses for tree in entry.trees) / least - 1
+def excess(entrant: Entrant, least: int) -> str:
+    """How far the entrant's total, averaged over its seeds, is above the least."""
+    share = fmean(tree.total_guesses for tree in entrant.trees) / least - 1
     return "0%" if share == 0 else "<0.01%" if share < 1e-4 else f"+{share:.2%}"
 
 
-def share(entry: Entry, guesses: int) -> str:
+def share(entrant: Entrant, guesses: int) -> str:
     """The secrets that take this many guesses."""
-    count = entry.histogram[guesses - 1]
-    secrets = counted(count, "secret") if len(entry.trees) == 1 else f"{count / len(entry.trees):,.2f} secrets per seed"
+    count, seeds = entrant.histogram[guesses - 1], len(entrant.trees)
+    secrets = counted(count, "secret") if seeds == 1 else f"{count / seeds:,.2f} secrets per seed"
     return f"{counted(guesses, 'guess')}: {secrets}"
 
 
-def hardest(entry: Entry) -> str:
+def hardest(entrant: Entrant) -> str:
     """How many secrets take the most guesses, as `for 2 secrets`, to follow that number."""
-    counts = [tree.histogram[-1] if tree.max_guesses == entry.max_guesses else 0 for tree in entry.trees]
+    counts = [tree.histogram[-1] if tree.max_guesses == entrant.max_guesses else 0 for tree in entrant.trees]
     return f"for {span(counts)} {'secret' if set(counts) == {1} else 'secrets'}"
 
 
-def spread(game: Game, entry: Entry) -> list[str]:
+def spread(game: Game, entrant: Entrant) -> list[str]:
     """How the total and the worst case vary with the seed, and what the usual ties give."""
-    totals, best = [tree.total_guesses for tree in entry.trees], min(entry.trees, key=lambda tree: tree.total_guesses)
+    totals = [tree.total_guesses for tree in entrant.trees]
+    best = entrant.trees[totals.index(min(totals))]
     middle = f"{median(totals):,.1f}".removesuffix(".0")
-    seeds = Counter(tree.max_guesses for tree in entry.trees)
+    seeds = Counter(tree.max_guesses for tree in entrant.trees)
     cases = [
         f"{worst} for {counted(seeds[worst], 'seed') if len(seeds) > 1 else 'every seed'}" for worst in sorted(seeds)
     ]
-    usual = replace(entry.tree.strategy, ties="member", seed=None)
+    usual = replace(entrant.tree.strategy, ties="member", seed=None)
     return [
         f"Every seed gives the total {totals[0]:,}."
         if min(totals) == max(totals)
@@ -120,7 +121,7 @@ def spread(game: Game, entry: Entry) -> list[str]:
         f"The worst case is {listed(cases)}.",
         *(
             f"With the usual ties, the total is {other.tree.total_guesses:,} and the worst case {other.max_guesses}."
-            for other in game.entries
+            for other in game.entrants
             if other.tree.strategy == usual
         ),
     ]
@@ -175,7 +176,7 @@ def best_openings(rules: Rules, every: list[Opening], shown: list[Opening]) -> s
     )
 
 
-def size_trend(sizes: list[tuple[Game, Entry]]) -> str:
+def size_trend(sizes: list[tuple[Game, Entrant]]) -> str:
     """How much more the largest game takes than the smallest."""
     (small, low), *_, (large, high) = sorted(sizes, key=lambda pair: pair[0].rules.secret_count)
     return (
@@ -187,7 +188,7 @@ def size_trend(sizes: list[tuple[Game, Entry]]) -> str:
 
 def shrinking(game: Game) -> str:
     """The largest pool after each reply, under the game's first strategy."""
-    lead = game.entries[0]
+    lead = game.entrants[0]
     start, *later = (f"{size:,}" for size in lead.pools["largest"])
     if not later:
         return ""

@@ -6,7 +6,7 @@ from math import ceil
 from operator import attrgetter
 
 from knuthstudy.errors import BadInput
-from knuthstudy.report.games import Game, caveat
+from knuthstudy.report.games import Game, warning_for
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.openings import Opening, first_parts, openings_of
 from knuthstudy.text.descriptions import strategy_name
@@ -43,15 +43,15 @@ def measures(game: Game, shown: list[Opening]) -> Iterator[MeasureRow]:
     for key, measure in OF_PARTS.items():
         yield _row({opening.probe: opening for opening in shown}, key, measure)
     if len(started := _by_first_probe(game)) > 1:
-        by = strategy_name(replace(game.entries[0].tree.strategy, first=None)) + caveat(started.values())
+        by = strategy_name(replace(game.entrants[0].tree.strategy, first=None)) + warning_for(started.values())
         yield _row(started, "total_guesses", Measure(f"Total by {by}", ","))
         yield _row(started, "max_guesses", Measure(f"Worst by {by}", ","))
 
 
 def _by_first_probe(game: Game) -> dict[str, Tree]:
     """The trees whose strategy is the first tree's, but for the first probe."""
-    strategy = replace(game.entries[0].tree.strategy, first=None)
-    trees = (tree for entry in reversed(game.entries) for tree in entry.trees)
+    strategy = replace(game.entrants[0].tree.strategy, first=None)
+    trees = (tree for entrant in reversed(game.entrants) for tree in entrant.trees)
     return {tree.first: tree for tree in trees if replace(tree.strategy, first=None) == strategy}
 
 

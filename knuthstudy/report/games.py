@@ -12,17 +12,17 @@ import polars as pl
 from knuthstudy.report.grid import Cell, grid
 from knuthstudy.report.table import Result, frame_of
 from knuthstudy.rules.game import Rules
-from knuthstudy.rules.strategy import Strategy
+from knuthstudy.rules.strategy import KINDS, Strategy
 from knuthstudy.text.descriptions import game_name, strategy_name
 from knuthstudy.tree.tree import Tree
 
-IN_GRID = Strategy("knuth"), Strategy("least-worst"), Strategy("optimal")
+IN_GRID = Strategy("knuth"), *(Strategy(name) for name, kind in KINDS.items() if kind.proves)
 FEW_GAMES = 6
 DIGEST_SHOWN = 6  # digits, to tell apart two lists of one length or two costs of one name
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class Entrant:
     """One strategy in one game: its tree, or its trees for several seeds."""
 
     label: str  # without the seed
@@ -79,26 +79,26 @@ class Game:
     name: str
     rules: Rules
     cell: Cell
-    entries: list[Entry]  # in the study's order
+    entrants: list[Entrant]  # in the study's order
     treeless: list[Result]
 
     @cached_property
-    def rivals(self) -> list[Entry]:
-        """The entries to compare, best first. One with a given first probe counts only if its strategy has no other."""
-        free = {entry.tree.strategy for entry in self.entries if entry.tree.strategy.first is None}
+    def rivals(self) -> list[Entrant]:
+        """Those to compare, best first. An entrant with a given first probe counts only if its strategy has no other."""
+        free = {entrant.tree.strategy for entrant in self.entrants if entrant.tree.strategy.first is None}
         rivals = [
-            entry
-            for entry in self.entries
-            if entry is self.entries[0]
-            or entry.tree.strategy in free
-            or replace(entry.tree.strategy, first=None) not in free
+            entrant
+            for entrant in self.entrants
+            if entrant is self.entrants[0]
+            or entrant.tree.strategy in free
+            or replace(entrant.tree.strategy, first=None) not in free
         ]
-        return sorted(rivals, key=lambda entry: (entry.mean_guesses, not entry.tree.proven, entry.max_guesses))
+        return sorted(rivals, key=lambda entrant: (entrant.mean_guesses, not entrant.tree.proven, entrant.max_guesses))
 
     @property
     def pool_letters(self) -> list[int]:
         """The letters that a column needs for each guess's number and the rivals' largest pools before it."""
-        columns = enumerate(zip_longest(*(entry.pools["largest"] for entry in self.rivals), fillvalue=0), 1)
+        columns = enumerate(zip_longest(*(entrant.pools["largest"] for entrant in self.rivals), fillvalue=0), 1)
         return [len(f"{max(guess, *sizes):,}") for guess, sizes in columns]
 
 
@@ -114,24 +114,24 @@ def games_of(results: list[Result]) -> list[Game]:
             name += f", list {rules.secrets.digest[:DIGEST_SHOWN]}"
         (cell,) = grid(frame_of(result.row for result in own))
         trees = [result.tree for result in own if result.tree is not None]
-        games.append(Game(name, rules, cell, _entries(trees), [result for result in own if result.tree is None]))
+        games.append(Game(name, rules, cell, _entrants(trees), [result for result in own if result.tree is None]))
     return games
 
 
-def _entries(trees: list[Tree]) -> list[Entry]:
+def _entrants(trees: list[Tree]) -> list[Entrant]:
     by_strategy = defaultdict(list)
     for tree in trees:
         by_strategy[replace(tree.strategy, seed=None)].append(tree)
-    names, entries = Counter(map(strategy_name, by_strategy)), []
+    names, entrants = Counter(map(strategy_name, by_strategy)), []
     for strategy, own in by_strategy.items():
         name = strategy_name(strategy)
         if strategy.cost and names[name] > 1:
             name += f", {'sum' if strategy.cost.summed else 'maximum'} of prices {strategy.cost.digest[:DIGEST_SHOWN]}"
-        entries.append(Entry(name + caveat(own), own))
-    return entries
+        entrants.append(Entrant(name + warning_for(own), own))
+    return entrants
 
 
-def caveat(trees: Iterable[Tree]) -> str:
+def warning_for(trees: Iterable[Tree]) -> str:
     """A warning to follow a strategy's name, where that claims too much for one of these trees."""
     for tree in trees:
         if tree.strategy.kind.proves and not tree.proven:
@@ -151,14 +151,14 @@ def compared(games: list[Game]) -> list[Game]:
     ]
 
 
-def by_size(games: list[Game]) -> list[tuple[Game, Entry]]:
+def by_size(games: list[Game]) -> list[tuple[Game, Entrant]]:
     """The strategy that was run on the most sizes of one kind of game, if there are several, by pegs and colours."""
-    families: dict[object, dict[tuple[int, int], tuple[Game, Entry]]] = defaultdict(dict)
+    families: dict[object, dict[tuple[int, int], tuple[Game, Entrant]]] = defaultdict(dict)
     for game in games:
         rules = game.rules
-        for entry in [] if rules.secrets else game.entries:
-            family = families[entry.name, rules.repeats, *rules.variations]
-            family.setdefault((rules.pegs, rules.colors), (game, entry))
+        for entrant in [] if rules.secrets else game.entrants:
+            family = families[entrant.name, rules.repeats, *rules.variations]
+            family.setdefault((rules.pegs, rules.colors), (game, entrant))
     family = max(families.values(), key=len, default={})
     return [family[size] for size in sorted(family)] if len(family) > 1 else []
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from knuthstudy.errors import NoAnswer
+from knuthstudy.rules.strategy import KINDS, Goal
 
 
 class Range(NamedTuple):
@@ -48,6 +49,7 @@ IS_CLASSIC = _IS_SYMMETRIC & ~pl.col("free_probes") & ~pl.col("blacks_only")
 _GAME = "pegs", "colors", "repeats", "leading_zero", "free_probes", "blacks_only", "secrets"
 
 _STRATEGY, _BOUND, _CAP = pl.col("strategy"), pl.col("lower_bound"), pl.col("guess_cap")
+_PROVES = _STRATEGY.replace_strict({name: kind.goal for name, kind in KINDS.items() if kind.proves}, default=None)
 _IS_FREE = ~pl.col("pool_only") & ~pl.col("first_given")  # what any other search rules out, the game may still allow
 _IS_KNUTH = _IS_FREE & (_STRATEGY == "knuth") & (pl.col("ties") == "member")
 
@@ -60,10 +62,10 @@ def grid(frame: pl.DataFrame) -> list[Cell]:
         is_classic=IS_CLASSIC.first(),
         knuth_worst=pl.col("max_guesses").filter(_IS_KNUTH).first(),
         knuth_total=pl.col("total_guesses").filter(_IS_KNUTH).first(),
-        worst_low=pl.max_horizontal(refuted, pl.when(_IS_FREE & (_STRATEGY == "least-worst")).then(_BOUND)).max(),
+        worst_low=pl.max_horizontal(refuted, pl.when(_IS_FREE & (_PROVES == Goal.WORST_CASE)).then(_BOUND)).max(),
         worst_high=pl.min("max_guesses"),
         # A cap may raise the least total, so a bound under one says nothing of the game's.
-        total_low=_BOUND.filter(_IS_FREE & (_STRATEGY == "optimal") & _CAP.is_null()).max(),
+        total_low=_BOUND.filter(_IS_FREE & (_PROVES == Goal.TOTAL) & _CAP.is_null()).max(),
         total_high=pl.min("total_guesses"),
     )
     cells = []

@@ -30,9 +30,9 @@ for each in (charts, colors, descriptions, findings, first_probes, counted, crib
 def page(title: str, games: list[Game], failures: Sequence[tuple[str, str]]) -> bytes:
     """The report as HTML. It leads with the first tree, if there is one. A failure is a case and a reason."""
     parts = {
-        "trees": [*entry.trees for game in games for entry in game.entries],
+        "trees": [*entrant.trees for game in games for entrant in game.entrants],
         "compared": compared(games),
-        "seeded": [(game, entry) for game in games for entry in game.entries if len(entry.trees) > 1],
+        "seeded": [(game, entrant) for game in games for entrant in game.entrants if len(entrant.trees) > 1],
         "grid_tables": grid_tables(games),
         "sizes": by_size(games),
     }

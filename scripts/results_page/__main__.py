@@ -46,9 +46,9 @@ def read_csv(path: Path) -> pl.DataFrame:
     return rows.with_columns(pl.col("histogram").str.split(" ").cast(ROW_SCHEMA["histogram"]))
 
 
-def gathered(folders: list[Path]) -> pl.DataFrame:
+def gathered(folders: list[Path], root: Path = ROOT) -> pl.DataFrame:
     """The classic games' kept results, and those in the folders or, with no folder, the others in the table."""
-    kept = frame_of(rows_in(ROOT / KEPT)).with_columns(file=KEPT + pl.col("file"))
+    kept = frame_of(rows_in(root / KEPT)).with_columns(file=KEPT + pl.col("file"))
     others = [frame_of(rows_in(folder)) for folder in folders] or [read_csv(TABLE).remove(IS_KEPT)]
     rows = pl.concat([kept, *others]).filter(IS_CLASSIC).unique(maintain_order=True)
     return rows.sort(~pl.col("repeats"), "pegs", "colors", "strategy", maintain_order=True)

@@ -129,7 +129,7 @@ def test_pools_are_those_that_the_games_meet():
     tree = knuthstudy.build(3, 5)
     met = [[step.pool_size for step in tree.trace(secret)] for secret in naive.all_codes(3, "12345")]
     turns = [[sizes[turn] for sizes in met if len(sizes) > turn] for turn in range(tree.max_guesses)]
-    pools = game_of(tree).entries[0].pools
+    pools = game_of(tree).entrants[0].pools
     assert (pools["largest"], pools["mean"]) == ([*map(max, turns)], pytest.approx([sum(t) / len(t) for t in turns]))
 
 
@@ -167,8 +167,9 @@ def test_a_tree_without_a_proof_is_not_called_the_least(strategy, origin, bound)
     trees[1].origin = origin
     game = game_of(*trees)
     assert "without a proof" in findings.against_the_best(game_of(trees[1]))
-    assert findings.against_the_best(game) == "" and game.entries[1].name == f"{strategy} (unproven)"
+    assert findings.against_the_best(game) == "" and game.entrants[1].name == f"{strategy} (unproven)"
     assert findings.who_is_best(game).count("not proven") == 2
+    assert (f"(lower bound {origin.lower_bound})" in text_of(study_of(*trees))) == bool(bound)
     assert re.findall(r"No [^.]*\.", findings.who_is_best(game)) == [bound] * bool(bound)
 
 
@@ -221,9 +222,9 @@ def test_each_of_many_strategies_has_its_own_row_of_pools(read, variants):
     page, (game, *_) = read(variants), games_of(variants.results)
     rows = dict(rows_of(page, "#pools tbody tr"))
     assert len(rows) == 13 and [*rows] == [name for name, *_ in rows_of(page, "#strategies tbody tr")]
-    for entry in game.entries:
-        nodes = [node for tree in entry.trees for node in tree.frame.select("guess_count", "pool_size").rows()]
-        assert rows[entry.name] == " ".join(map(str, dict(sorted(nodes)).values()))
+    for entrant in game.entrants:
+        nodes = [node for tree in entrant.trees for node in tree.frame.select("guess_count", "pool_size").rows()]
+        assert rows[entrant.name] == " ".join(map(str, dict(sorted(nodes)).values()))
     name = variants.trees[19].strategy.name  # two costs have it, and it is not HTML
     assert sum(row.startswith(f"{name}, sum of prices ") for row in rows) == 2
 

@@ -67,12 +67,11 @@ def test_a_source_neither_fills_a_cell_nor_confirms_a_bound():
     assert "11,228" not in page and "| 7 | 11,613<sup>" in page
 
 
-def test_a_folder_gives_the_results_of_all_its_studies_and_builds(tmp_path, monkeypatch):
-    monkeypatch.setitem(SCRIPT["gathered"].__globals__, "ROOT", tmp_path)
+def test_a_folder_gives_the_results_of_all_its_studies_and_builds(tmp_path):
     (kept := tmp_path / "outputs/reference").mkdir(parents=True)
     knuthstudy.build(3, 4).save(kept / "tree.parquet")
     knuthstudy.run_study(tmp_path, report=False, games="3x4", strategies=[{"strategy": "optimal", "max_guesses": 3}])
     knuthstudy.run_study(tmp_path, report=False, games="2x3")
-    table = SCRIPT["gathered"]([tmp_path])
+    table = SCRIPT["gathered"]([tmp_path], root=tmp_path)
     assert [(cell.game, cell.least_worst) for cell in grid(table)] == [("2x3", (None, 4)), ("3x4", (4, 4))]
     assert "[4](../outputs/reference/tree.parquet)<sup>" in SCRIPT["page"](table)

@@ -11,8 +11,9 @@ import pytest
 
 import knuthstudy
 from knuthstudy.rules.strategy import Goal
+from knuthstudy.run import Run
 from knuthstudy.solver.estimate import Estimate
-from knuthstudy.study import results
+from knuthstudy.study import forecast, results
 from knuthstudy.study.plan import make_plan
 
 ROOT = Path(__file__).parents[2]
@@ -248,14 +249,12 @@ def test_the_start_says_the_cases_and_the_time(cli):
     )
 
 
-def test_a_large_game_is_sampled_once_for_all_its_first_probes(cli, monkeypatch):
+def test_a_large_game_is_sampled_once_for_all_its_first_probes(tmp_path, monkeypatch):
     sampled = []
-    monkeypatch.setattr("knuthstudy.study.forecast.SAMPLED_CODES", 10)
-    monkeypatch.setattr(
-        "knuthstudy.study.forecast.estimate_build", lambda rules, *_: sampled.append(str(rules)) or Estimate(45, 0, 0)
-    )
-    assert study(cli, 'games = "2x3-4"\nfirst = "shapes"').err.startswith("4 cases. Estimated time: about 0:01:30. ")
-    assert sampled == ["2x4"]
+    monkeypatch.setattr(forecast, "estimate_build", lambda rules, *_: sampled.append(str(rules)) or Estimate(10, 0, 0))
+    plan = make_plan({"games": ["2x3", "7x8"], "first": "shapes"})
+    assert forecast.forecast(plan, tmp_path, Run()).startswith("17 cases. Estimated time: about 0:02:30.")
+    assert sampled == ["7x8"]
 
 
 @pytest.mark.parametrize(("last", "games", "has_report"), [(2, [("3x2",)], True), (4, [("2x2",), ("2x3",)], False)])
