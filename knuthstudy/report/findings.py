@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from statistics import fmean, median, stdev
 
-from knuthstudy.report.games import Entrant, Game, caveat
+from knuthstudy.report.games import Entrant, Game, warning_for
 from knuthstudy.report.table import Result
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.openings import Opening
@@ -44,7 +44,7 @@ def against_the_best(game: Game) -> str:
     """How the first strategy stands to the least worst case and the least total, where those are proven."""
     lead, worst, total = game.entrants[0], game.cell.least_worst.value, game.cell.least_total.value
     own = [tree.total_guesses for tree in lead.trees]
-    sentences = ["Its search ended without a proof that this tree is the best."] if caveat(lead.trees) else []
+    sentences = ["Its search ended without a proof that this tree is the best."] if warning_for(lead.trees) else []
     if worst == lead.max_guesses:
         sentences.append("No strategy has a lower worst case.")
     elif worst:

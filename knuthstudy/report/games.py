@@ -84,7 +84,7 @@ class Game:
 
     @cached_property
     def rivals(self) -> list[Entrant]:
-        """Those to compare, best first. An entrant with a given first probe counts only if its strategy has no other."""
+        """Those to compare, best first. One with a given first probe counts only if its strategy has no other."""
         free = {entrant.tree.strategy for entrant in self.entrants if entrant.tree.strategy.first is None}
         rivals = [
             entrant
