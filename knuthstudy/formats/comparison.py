@@ -10,7 +10,8 @@ from knuthstudy.errors import BadInput
 from knuthstudy.formats.writers import check_sound
 from knuthstudy.keywords import check_count
 from knuthstudy.rules.game import Reply, Rules
-from knuthstudy.tree.table import Node, in_plain_symbols
+from knuthstudy.tree.queries import in_plain_symbols
+from knuthstudy.tree.table import Node
 from knuthstudy.tree.tree import Tree
 
 STATES = 500  # those with the largest pools are compared, which settles a map many times over

@@ -15,7 +15,8 @@ from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.strategy import MAX_GUESSES
 from knuthstudy.tree.header import rules_entry, strategy_entry
-from knuthstudy.tree.table import BASIC_COLUMNS, Node, in_code_order, probes_to
+from knuthstudy.tree.queries import in_code_order, probes_to
+from knuthstudy.tree.table import BASIC_COLUMNS, Node
 from knuthstudy.tree.tree import Tree
 from knuthstudy.wording import counted, setting
 

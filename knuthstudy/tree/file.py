@@ -19,31 +19,17 @@ from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.files import PathLike, expanded, replacing
 from knuthstudy.rules.game import SYMBOLS, Reply, Rules
 from knuthstudy.rules.strategy import MAX_GUESSES, Strategy
-from knuthstudy.tree.header import FORMAT_VERSION, Origin, header_in, metadata_of
-from knuthstudy.tree.table import (
-    BASIC_COLUMNS,
-    BATCH_ROWS,
-    COLUMNS,
-    NULLABLE,
-    POLARS_ERRORS,
-    SCHEMA,
-    Node,
-    Table,
-    wins_under,
-)
+from knuthstudy.tree.header import Origin, header_in, metadata_of
+from knuthstudy.tree.queries import wins_under
+from knuthstudy.tree.table import BASIC_COLUMNS, BATCH_ROWS, COLUMNS, NULLABLE, POLARS_ERRORS, SCHEMA, Node, Table
 from knuthstudy.wording import CHECKPOINT_LINE
 lazy from knuthstudy.tree.records import MemoryTable, nodes_of
 lazy from knuthstudy.tree.verify import verify
 
 READ_ROWS = 2 * BATCH_ROWS
 HELD_BYTES = 2**17  # a file no larger is read once and kept
-VERSION_1_TYPES = dict.fromkeys(("node", "parent", "pool_size", "largest_part"), pl.UInt32) | dict.fromkeys(
-    ("blacks", "whites", "guess_count"), pl.UInt8
-)
-SCHEMAS: dict[int, dict[str, Any]] = {
-    1: {name: VERSION_1_TYPES.get(name, SCHEMA[name]) for name in BASIC_COLUMNS},
-    FORMAT_VERSION: SCHEMA,
-}
+VERSION_1_TYPES: dict[str, Any] = {name: pl.UInt32 if SCHEMA[name] == pl.Int64 else pl.String for name in BASIC_COLUMNS}
+VERSION_1_TYPES |= dict.fromkeys(("blacks", "whites", "guess_count"), pl.UInt8)
 
 
 def default_path(rules: Rules, strategy: Strategy) -> Path:
@@ -73,9 +59,9 @@ def _slug(name: str) -> str:
     return slug if slug == name else f"{slug}-{zlib.crc32(name.encode()):08x}"
 
 
-def write_table(table: Table, rules: Rules, strategy: Strategy, origin: Origin, path: PathLike) -> None:
+def write_table(table: Table, strategy: Strategy, origin: Origin, path: PathLike) -> None:
     """Streams the rows into a file, which replaces any earlier one atomically."""
-    entries = metadata_of(rules, strategy, origin)
+    entries = metadata_of(table.rules, strategy, origin)
     # pyarrow takes a table's metadata from the Arrow schema in the file, and other readers from the file itself.
     types = {name: nanoarrow.int64() if SCHEMA[name].is_integer() else nanoarrow.large_string() for name in COLUMNS}
     schema = nanoarrow.Schema(nanoarrow.struct(types), metadata=entries)
@@ -106,17 +92,16 @@ class FileTable(Table):
                     self._content = content + file.read()
             with self._source() as source:
                 self.version, self.rules, self.strategy, self.origin = header_in(pl.read_parquet_metadata(source), path)
-            self.stored = self._checked_columns(self._stored_rows().collect_schema())
-
-    def __len__(self) -> int:
-        return self._length
+            with self._source() as source:
+                self.stored = self._checked_columns(pl.scan_parquet(source, glob=False).collect_schema())
+        self.length = self.collect(self._rows().select(pl.len())).item()
 
     def batches(self, columns: Sequence[str] = COLUMNS) -> Iterator[pl.DataFrame]:
         if not set(columns) <= set(self.stored):
             yield from self._in_memory.batches(columns)
             return
         # Slices, because a stream reads ahead by a row group a core, which a large machine would feel.
-        for start in range(0, len(self), READ_ROWS):
+        for start in range(0, self.length, READ_ROWS):
             yield from self.collect(self._rows().select(columns).slice(start, READ_ROWS)).iter_slices(BATCH_ROWS)
 
     def scan(self) -> pl.LazyFrame:
@@ -150,16 +135,11 @@ class FileTable(Table):
     @cached_property
     def _in_memory(self) -> MemoryTable:
         """The same tree as records, which give a version 1 file its later columns. It must be sound for that."""
-        rules = self.rules
         try:
-            verify(rules, self.batches(BASIC_COLUMNS))
+            verify(self.rules, self.batches(BASIC_COLUMNS))
         except NoAnswer:
             raise incomplete(self._name) from None
-        return MemoryTable(rules, [nodes_of(rows, rules) for rows in self.batches(BASIC_COLUMNS)])
-
-    @cached_property
-    def _length(self) -> int:
-        return self.collect(self._rows().select(pl.len())).item()
+        return MemoryTable(self.rules, [nodes_of(rows, self.rules) for rows in self.batches(BASIC_COLUMNS)])
 
     @cached_property
     def histogram(self) -> list[int]:
@@ -181,11 +161,8 @@ class FileTable(Table):
         return None
 
     def _rows(self) -> pl.LazyFrame:
-        return self._stored_rows().cast({pl.UInt8: pl.Int64, pl.UInt32: pl.Int64})
-
-    def _stored_rows(self) -> pl.LazyFrame:
         with self._reading(), self._source() as source:
-            return pl.scan_parquet(source, glob=False)
+            return pl.scan_parquet(source, glob=False).cast({pl.UInt8: pl.Int64, pl.UInt32: pl.Int64})
 
     @contextmanager
     def _source(self) -> Iterator[BinaryIO | Path]:
@@ -214,7 +191,7 @@ class FileTable(Table):
             ) from error
 
     def _checked_columns(self, schema: pl.Schema) -> tuple[str, ...]:
-        wanted = SCHEMAS[self.version]
+        wanted = VERSION_1_TYPES if self.version == 1 else SCHEMA
         for name, dtype in wanted.items():
             if schema.get(name) != dtype:
                 raise BadInput(f"{self._name} has no {dtype} column `{name}`. Build the tree again.")

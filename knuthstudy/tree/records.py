@@ -25,10 +25,8 @@ class MemoryTable(Table):
     """The `Table` of pieces that, end to end, are a tree depth first."""
 
     def __init__(self, rules: Rules, pieces: Sequence[Nodes]) -> None:
-        self._rules, self._pieces = rules, pieces
-
-    def __len__(self) -> int:
-        return self._starts[-1]
+        self.rules, self._pieces, self._starts = rules, pieces, [0, *accumulate(map(len, pieces))]
+        self.length = self._starts[-1]
 
     def batches(self, columns: Sequence[str] = COLUMNS) -> Iterator[pl.DataFrame]:
         # The nodes from the root to the end of the last batch, their numbers, and the secrets won before each.
@@ -62,7 +60,7 @@ class MemoryTable(Table):
         return sum(int(nodes["pool_size"].sum()) for nodes in self._pieces)
 
     def root(self) -> Node:
-        return self._node(0, None)
+        return self._node(0)
 
     def child(self, parent: Node, reply: Reply) -> Node | None:
         for start, nodes in self._runs(parent.node + 1, COUNTING_ROWS):
@@ -70,13 +68,10 @@ class MemoryTable(Table):
             gives_reply = (nodes["blacks"] == reply.blacks) & (nodes["whites"] == reply.whites)
             stops = (depths <= parent.guess_count) | (gives_reply & (depths == parent.guess_count + 1))
             if stops.any():
-                stop = int(stops.argmax())
-                return self._node(start + stop, parent) if depths[stop] > parent.guess_count else None
+                stop, link = int(stops.argmax()), (parent.node, *self.rules.shown(reply))
+                is_child = depths[stop] > parent.guess_count
+                return self._node(start + stop, link, parent.path_after(reply, self.rules)) if is_child else None
         return None
-
-    @cached_property
-    def _starts(self) -> list[int]:
-        return list(accumulate(map(len, self._pieces), initial=0))
 
     @cached_property
     def _wins(self) -> NDArray[np.bool_]:
@@ -89,8 +84,8 @@ class MemoryTable(Table):
 
     def _runs(self, first: int, size: int) -> Iterator[tuple[int, Nodes]]:
         """Runs of `size` nodes from `first` on, each with its start, however the pieces were cut."""
-        for start in range(first, len(self), size):
-            yield start, self._nodes(start, min(start + size, len(self)))
+        for start in range(first, self.length, size):
+            yield start, self._nodes(start, min(start + size, self.length))
 
     def _nodes(self, start: int, stop: int) -> Nodes:
         low, high = bisect_right(self._starts, start) - 1, bisect_left(self._starts, stop)
@@ -99,25 +94,22 @@ class MemoryTable(Table):
         pieces[0] = pieces[0][start - self._starts[low] :]
         return pieces[0] if len(pieces) == 1 else _joined(pieces)
 
-    def _node(self, number: int, parent: Node | None) -> Node:
-        packed, size, largest, blacks, whites, guess_count, wins = self._nodes(number, number + 1).item()
-        probe = self._rules.text(unpack(packed, self._rules.pegs))
+    def _node(self, number: int, link: tuple[Any, ...] = (None, None, None), path: str = "") -> Node:
+        """A row, given its parent, blacks and whites, and its path."""
+        packed, size, largest, _, _, guess_count, wins = self._nodes(number, number + 1).item()
+        probe = self.rules.text(unpack(packed, self.rules.pegs))
         counts = self._guess_counts[np.count_nonzero(self._wins[:number]) :][:size]
         figures, secret = (int(counts.sum()), int(counts.max())), probe if wins else None
-        node = Node(number, None, None, None, guess_count, probe, secret, size, largest, "", *figures)
-        if parent is None:
-            return node
-        reply = self._rules.shown(Reply(blacks, whites))
-        return node._replace(parent=parent.node, path=parent.path_after(reply, self._rules), **reply._asdict())
+        return Node._make((number, *link, guess_count, probe, secret, size, largest, path, *figures))
 
     def _frame(self, nodes: Nodes, parents: RowNumbers, with_paths: bool) -> pl.DataFrame:
         """The records' own columns, with their codes as text."""
         columns: dict[str, Any] = {name: np.ascontiguousarray(nodes[name]) for name in NODE.names or ()}
-        columns["probe"] = code_texts(unpack_all(columns["probe"], self._rules.pegs), self._rules)
+        columns["probe"] = code_texts(unpack_all(columns["probe"], self.rules.pegs), self.rules)
         if with_paths:
-            replies = numbered(columns["blacks"], columns["whites"], self._rules)
-            columns["path"] = path_texts(columns["probe"], replies, parents, self._rules)
-        if self._rules.blacks_only:
+            replies = numbered(columns["blacks"], columns["whites"], self.rules)
+            columns["path"] = path_texts(columns["probe"], replies, parents, self.rules)
+        if self.rules.blacks_only:
             columns["whites"] = None
         return pl.DataFrame(columns).with_columns(secret=pl.when("wins").then("probe"))
 

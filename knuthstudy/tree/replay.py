@@ -97,12 +97,10 @@ class Replay:
 
 def _regrouped(arrivals: Iterator[tuple[Colors, int]]) -> Iterator[tuple[Colors, RowNumbers]]:
     """The arrivals joined into about `PLAYED_AT_ONCE` codes at a time, with each code's row."""
-    while True:
-        groups, rows, count = [], [], 0
-        while count < PLAYED_AT_ONCE and (arrival := next(arrivals, None)):
-            groups.append(arrival[0])
-            rows.append(arrival[1])
-            count += arrival[0].shape[1]
-        if not groups:
-            return
+    for arrival in arrivals:
+        joined, count = [arrival], arrival[0].shape[1]
+        while count < PLAYED_AT_ONCE and (more := next(arrivals, None)):
+            joined.append(more)
+            count += more[0].shape[1]
+        groups, rows = zip(*joined, strict=True)
         yield np.concatenate(groups, axis=1), np.repeat(rows, [group.shape[1] for group in groups])

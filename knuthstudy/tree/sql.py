@@ -168,12 +168,10 @@ def _plain(kind: Any) -> DuckDBPyType:
             return duckdb.map_type(duckdb.sqltypes.VARCHAR, _plain(kind.children[1][1]))
         case "struct":
             return duckdb.struct_type({name: _plain(child) for name, child in kind.children})
-        case name if re.search(r"int$|integer|bignum", name) or (
-            name == "decimal" and not dict(kind.children)["scale"]
-        ):
-            return duckdb.sqltypes.BIGINT
-        case "decimal" | "float" | "double":
+        case name if name in ("float", "double") or (name == "decimal" and dict(kind.children)["scale"]):
             return duckdb.sqltypes.DOUBLE
+        case name if re.search(r"int$|integer|bignum|decimal", name):
+            return duckdb.sqltypes.BIGINT
     return duckdb.sqltypes.VARCHAR
 
 

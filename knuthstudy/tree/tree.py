@@ -16,25 +16,16 @@ from knuthstudy.rules.strategy import MAX_GUESSES, Goal, Strategy
 from knuthstudy.text.turns import read_code, read_reply, read_secret
 from knuthstudy.tree.file import FileTable, incomplete, write_table
 from knuthstudy.tree.header import Origin
+from knuthstudy.tree.queries import guess_counts, in_code_order, in_plain_symbols, probes_to, wins_under
 from knuthstudy.tree.summary import summary_html
-from knuthstudy.tree.table import (
-    BATCH_ROWS,
-    COLUMNS,
-    NULLABLE,
-    SCHEMA,
-    Node,
-    Table,
-    guess_counts,
-    in_code_order,
-    in_plain_symbols,
-    probes_to,
-    wins_under,
-)
+from knuthstudy.tree.table import BATCH_ROWS, COLUMNS, NULLABLE, SCHEMA, Node, Table
 from knuthstudy.wording import counted, setting
 lazy from knuthstudy.rules.nodes import Nodes
 lazy from knuthstudy.tree import sql
 lazy from knuthstudy.tree.records import MemoryTable
 lazy from knuthstudy.tree.verify import verify
+
+type Effort = dict[str, Any]  # what a search did
 
 INDEXED_ROWS = BATCH_ROWS  # a tree with no more is walked in its `frame`, whatever its table
 
@@ -53,17 +44,8 @@ class Step(NamedTuple):
 class Tree:
     """The probe to play in every state of a game. `knuthstudy.build` and `knuthstudy.load` make one."""
 
-    def __init__(
-        self,
-        rules: Rules,
-        strategy: Strategy,
-        table: Table,
-        effort: dict[str, Any] | None = None,
-        origin: Origin | None = None,
-        path: Path | None = None,
-    ) -> None:
-        self.rules, self.strategy, self._table, self.origin = rules, strategy, table, origin or Origin()
-        self.effort = effort or {}  # what the search did; empty for a loaded tree
+    def __init__(self, table: Table, strategy: Strategy, origin: Origin, effort: Effort, path: Path | None) -> None:
+        self._table, self.rules, self.strategy, self.origin, self.effort = table, table.rules, strategy, origin, effort
         self.path = path  # the file that a loaded tree reads
 
     @classmethod
@@ -72,14 +54,14 @@ class Tree:
         rules: Rules,
         strategy: Strategy,
         pieces: Sequence[Nodes],
-        effort: dict[str, Any] | None = None,
+        effort: Effort | None = None,
         origin: Origin | None = None,
     ) -> Tree:
         """The tree whose nodes, depth first, are these contiguous arrays end to end. They are not copied."""
-        return cls(rules, strategy, MemoryTable(rules, pieces), effort, origin)
+        return cls(MemoryTable(rules, pieces), strategy, origin or Origin(), effort or {}, path=None)
 
     def __len__(self) -> int:
-        return len(self._table)
+        return self._table.length
 
     def __repr__(self) -> str:
         return (
@@ -264,7 +246,7 @@ class Tree:
 
     def save(self, path: PathLike) -> None:
         """Writes the tree as a Parquet file, which replaces any earlier one atomically."""
-        write_table(self._table, self.rules, self.strategy, self.origin, path)
+        write_table(self._table, self.strategy, self.origin, path)
 
 
 def settings_stats(rules: Rules, strategy: Strategy) -> dict[str, Any]:
@@ -292,4 +274,4 @@ def settings_stats(rules: Rules, strategy: Strategy) -> dict[str, Any]:
 def load(path: PathLike) -> Tree:
     """The tree in a file. Its rows are read only as they are needed."""
     table = FileTable(path)
-    return Tree(table.rules, table.strategy, table, origin=table.origin, path=Path(path))
+    return Tree(table, table.strategy, table.origin, effort={}, path=Path(path))

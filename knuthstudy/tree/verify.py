@@ -14,9 +14,8 @@ from knuthstudy.rules.scoring import Counts, are_probes
 from knuthstudy.rules.strategy import MAX_GUESSES, Strategy
 from knuthstudy.tree.paths import open_rows, path_texts, subtree_figures
 from knuthstudy.tree.replay import Replay, Waiting
-from knuthstudy.tree.table import NULLABLE, is_code
+from knuthstudy.tree.table import NULLABLE
 
-Flags = NDArray[np.bool_]  # one a row
 NOT_A_CODE = "its probe {probe!r} is not a code of this game"
 
 
@@ -61,14 +60,16 @@ def _first(faults: Iterable[Fault]) -> Fault | None:
 
 def _fault(rows: pl.DataFrame, position: int, number: int, reason: str, **found: object) -> Fault:
     """The reason filled in with the row's columns, and with what the replay found."""
-    columns = {name: "null" if value is None else value for name, value in rows.row(position, named=True).items()}
+    row = rows.row(position, named=True)
+    columns = {name: "null" if value is None else value for name, value in row.items()}
+    columns["reply"] = row["blacks"] if row["whites"] is None else f"{row['blacks']},{row['whites']}"
     return Fault(position, f"Row {number} is wrong: {reason.format(**columns, **found)}.")
 
 
 def _faults_of_form(rows: pl.DataFrame, old: int, start: int, rules: Rules, strategy: Strategy) -> Iterator[Fault]:
     """For each demand, the first row that fails it, after the `old` rows that lead to row `start`."""
     number = pl.int_range(pl.len()) + (start - old)
-    demands = _demands(number, rules) | _limits(number, strategy)
+    demands = _demands(number, rules, strategy)
     met = rows.lazy().select(demand.fill_null(False).alias(reason) for reason, demand in demands.items())
     for column in met.collect().slice(old):
         if not column.all():
@@ -76,10 +77,12 @@ def _faults_of_form(rows: pl.DataFrame, old: int, start: int, rules: Rules, stra
             yield _fault(rows, old + failure, start + failure, column.name)
 
 
-def _demands(number: pl.Expr, rules: Rules) -> dict[str, pl.Expr]:
+def _demands(number: pl.Expr, rules: Rules, strategy: Strategy) -> dict[str, pl.Expr]:
     """What a row must meet before codes can be played through it, each under the reason for its failure."""
     is_root, links, depth = number == 0, pl.col("parent", "blacks", "whites"), pl.col("guess_count")
-    blacks, whites = pl.col("blacks"), pl.col("whites").fill_null(0)
+    blacks, whites, probe, secret = pl.col("blacks"), pl.col("whites").fill_null(0), pl.col("probe"), pl.col("secret")
+    first, cap = strategy.first, strategy.max_guesses or MAX_GUESSES
+    is_given = is_root & bool(first)  # and with free probes, it need not be a secret
     needed = ["parent", "blacks"] if rules.blacks_only else ["parent", "blacks", "whites"]
     most_whites = {reply.blacks: reply.whites for reply in rules.replies if reply != rules.win}
     return {
@@ -94,36 +97,17 @@ def _demands(number: pl.Expr, rules: Rules) -> dict[str, pl.Expr]:
         "its guess_count, {guess_count}, cannot follow the row before": (
             is_root | depth.is_between(2, (depth.shift() + 1).clip(upper_bound=MAX_GUESSES))
         ),
-        f"no game goes on after the reply {_reply_field(rules)}": (
+        "no game goes on after the reply {reply}": (
             is_root | whites.is_between(0, blacks.replace_strict(most_whites, default=-1))
         ),
-        NOT_A_CODE: is_code(pl.col("probe"), rules),
-        "its secret {secret!r} is not its probe {probe!r}": (pl.col("secret") == pl.col("probe")).fill_null(True),
+        NOT_A_CODE: probe.str.contains(f"^[{rules.symbols}]{{{rules.pegs}}}$"),
+        "its secret {secret!r} is not its probe {probe!r}": (secret == probe).fill_null(True),
+        f"its probe is {{probe}}, but the strategy's first is {first}": ~is_given | (probe == (first or "")),
+        f"it makes guess {{guess_count}}, but the strategy's max_guesses is {cap}": depth <= cap,
+        "its probe {probe} is not in its pool, but the strategy is pool_only": (
+            is_given | secret.is_not_null() | (not strategy.pool_only)
+        ),
     }
-
-
-def _reply_field(rules: Rules) -> str:
-    """A row's reply, for a reason that `_fault` fills in."""
-    return "{blacks}" if rules.blacks_only else "{blacks},{whites}"
-
-
-def _limits(number: pl.Expr, strategy: Strategy) -> dict[str, pl.Expr]:
-    """The demands that the strategy's own settings make."""
-    limits = {}
-    if first := strategy.first:
-        limits[f"its probe is {{probe}}, but the strategy's first is {first}"] = (number > 0) | (
-            pl.col("probe") == first
-        )
-    if cap := strategy.max_guesses:
-        limits[f"it makes guess {{guess_count}}, but the strategy's max_guesses is {cap}"] = (
-            pl.col("guess_count") <= cap
-        )
-    if strategy.pool_only:
-        is_given = (number == 0) & bool(first)  # and with free probes, it need not be a secret
-        limits["its probe {probe} is not in its pool, but the strategy is pool_only"] = (
-            is_given | pl.col("secret").is_not_null()
-        )
-    return limits
 
 
 def _faults_of_play(replay: Replay) -> Iterator[Fault]:
@@ -134,7 +118,7 @@ def _faults_of_play(replay: Replay) -> Iterator[Fault]:
         "its parent is {parent}, but its place and its guess_count of {guess_count} put it under row {above}": (
             replay.column("parent") != replay.nodes[replay.parents]
         ),
-        f"its reply {_reply_field(replay.rules)} is doubled or out of order under row {{above}}": _out_of_order(replay),
+        "its reply {reply} is doubled or out of order under row {above}": _out_of_order(replay),
         NOT_A_CODE: ~are_probes(replay.probes, replay.rules),
         "no code reaches it{way}": replay.pool_sizes == 0,
         "its pool_size is {pool_size}, but the codes that reach it{way} number {reached}": (
@@ -152,22 +136,17 @@ def _faults_of_play(replay: Replay) -> Iterator[Fault]:
     for reason, wrong in checks.items():
         if wrong[replay.old :].any():
             row = replay.old + int(wrong[replay.old :].argmax())
-            node, above = replay.nodes[row], replay.nodes[replay.parents[row]]
-            reply, probe = (
-                in_digits(replay.rules.replies[replay.replies[row]], replay.rules),
-                rows["probe"][int(replay.parents[row])],
-            )
-            way = f" by the reply {reply} to {probe} in row {above}" if row else ""
-            yield _fault(
-                rows, row, node, reason, above=above, way=way, reached=replay.pool_sizes[row], largest=largest[row]
-            )
+            parent = int(replay.parents[row])
+            found = {"above": replay.nodes[parent], "reached": replay.pool_sizes[row], "largest": largest[row]}
+            reply = in_digits(replay.rules.replies[replay.replies[row]], replay.rules)
+            way = f" by the reply {reply} to {rows['probe'][parent]} in row {found['above']}" if row else ""
+            yield _fault(rows, row, replay.nodes[row], reason, way=way, **found)
     yield from _missing_child(replay)
 
 
 def _faults_of_subtrees(replay: Replay, counts: Counts, won: int) -> Iterator[Fault]:
     """The first wrong sum and maximum, of the rows whose secrets are all among the `won` so far."""
-    firsts = replay.column("won_before")
-    sizes = replay.column("pool_size")
+    firsts, sizes = replay.column("won_before"), replay.column("pool_size")
     if len(ended := np.flatnonzero(firsts + sizes <= won)):
         figures: Iterable[NDArray[np.integer]] = subtree_figures(counts, firsts[ended], sizes[ended])
         for name, found in zip(("subtree_total", "subtree_worst"), figures, strict=True):
@@ -176,7 +155,7 @@ def _faults_of_subtrees(replay: Replay, counts: Counts, won: int) -> Iterator[Fa
                 yield _fault(replay.rows, int(ended[wrong]), replay.nodes[ended[wrong]], reason)
 
 
-def _out_of_order(replay: Replay) -> Flags:
+def _out_of_order(replay: Replay) -> NDArray[np.bool_]:
     """Whether each row's reply fails to come after that of the sibling before it."""
     by_depth = np.argsort(replay.depths, kind="stable")[1:]
     parents, replies = replay.parents[by_depth], replay.replies[by_depth]
