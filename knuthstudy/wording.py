@@ -1,4 +1,4 @@
-"""Words that messages share: plurals, durations, and a setting's name as its reader would type it."""
+"""Words that messages share: plurals, quotations, durations, and a setting's name as its reader would type it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +11,12 @@ _on_command_line = False  # for the whole process, since a search words its mess
 def counted(number: int, noun: str) -> str:
     """The number with its noun, as `1 code`, `1,296 codes` or `5 guesses`."""
     return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith(("s", "ch")) else "s")
+
+
+def quoted(text: object) -> str:
+    """What someone typed, in quotes, and cut short if it is long."""
+    shown = str(text).strip()
+    return repr(shown if len(shown) <= 40 else shown[:37] + "...")
 
 
 def clock(seconds: float) -> str:

@@ -184,11 +184,11 @@ def _reply(text: str, rules: Rules) -> Reply:
     if below_zero := BELOW_ZERO.fullmatch(text.strip(SEPARATORS)):
         return Reply(*map(int, below_zero.groups()))
     try:
-        return read_reply(text.strip(SEPARATORS), None, rules)
+        return read_reply(text.strip(SEPARATORS), rules)
     except BadInput:
         if not (bare := text.strip(SEPARATORS + "-")):
             raise
-        return read_reply(bare, None, rules)
+        return read_reply(bare, rules)
 
 
 def _refuse_start(fields: list[str], line: int, is_alone: bool, rules: Rules) -> None:

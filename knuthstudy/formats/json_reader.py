@@ -104,7 +104,7 @@ class JsonText:
 def _reply_number(key: str, rules: Rules) -> int:
     """The number of a reply that the game goes on after, or `NONE`."""
     try:
-        return rules.replies[:-1].index(read_reply(key, None, rules))
+        return rules.replies[:-1].index(read_reply(key, rules))
     except ValueError:  # which BadInput is too
         return NONE
 

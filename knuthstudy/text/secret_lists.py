@@ -17,7 +17,7 @@ from knuthstudy.errors import BadInput
 from knuthstudy.keywords import check_count
 from knuthstudy.rules.code_list import CodeList
 from knuthstudy.rules.game import MAX_COLORS, MAX_PEGS, Rules, checked_symbols, code_count
-from knuthstudy.wording import counted, setting
+from knuthstudy.wording import counted, quoted, setting
 
 Source = str | os.PathLike[str] | Collection[str]
 
@@ -115,8 +115,7 @@ class Listing:
                 self._refuse(number, code, f"is also {self._unit} {first_seen[code]}. List each code once")
 
     def _refuse(self, number: int, code: str, reason: str) -> NoReturn:
-        shown = code if len(code) <= 40 else code[:37] + "..."
-        raise BadInput(f"{self.name}, {self._unit} {number}: {shown!r} {reason}.")
+        raise BadInput(f"{self.name}, {self._unit} {number}: {quoted(code)} {reason}.")
 
 
 def _lines_in(name: str | os.PathLike[str]) -> list[str]:

@@ -1,23 +1,19 @@
-"""Codes, replies and turns as people type them. What could mean two things is refused, never guessed."""
+"""A turn's code and its reply as people type them. What could mean two things is refused, never guessed."""
 
 import re
 import unicodedata
 from collections.abc import Callable
 
 from knuthstudy.errors import BadInput
-from knuthstudy.rules.game import HOLE, MAX_PEGS, SYMBOLS, Code, History, Reply, Rules, Turn
+from knuthstudy.rules.game import HOLE, MAX_PEGS, SYMBOLS, Code, History, Reply, Rules
 from knuthstudy.rules.replies import check_reply
 from knuthstudy.text.color_names import USUAL_NAMES, names_of
 from knuthstudy.text.marks import reply_named
-from knuthstudy.wording import counted, setting
+from knuthstudy.wording import counted, quoted, setting
 
-TypedTurn = str | tuple[object, object]
-
-DIVIDER = re.compile(r"[-=]{1,2}>|[=:→⇒➡]| [\N{EN DASH}\N{EM DASH}] ")  # between a probe and its reply
-_WRAPPING = " ,;()[]{}'\"\ufeff"
+WRAPPING = " ,;()[]{}'\"\ufeff"
 _ORDINARY = str.maketrans({"\N{MINUS SIGN}": "-", "\N{VARIATION SELECTOR-16}": None})
 _WORD = re.compile(r"[^ ,;'\"-]+")
-_TURN_NUMBER = re.compile(r"(?:(?:TURN|GUESS|ROUND|MOVE|TRY|ATTEMPT) ?#?|#)[0-9]{1,3}[:.)]?(?: |$)|([0-9]{1,3})[:.)] ")
 
 
 class ImpossibleReply(BadInput):
@@ -41,34 +37,17 @@ def read_secret(text: object, rules: Rules) -> Code:
 def read_played(text: object, rules: Rules) -> Code:
     """A probe that was played, whether or not the rules allow it. Each `_` is an empty hole."""
     if (code := code_named(plain(text), rules)) is None:
-        raise BadInput(f"{_quoted(text)} is not a code: {_code_advice(pegs_in(plain(text), rules), rules)}")
+        raise BadInput(f"{quoted(text)} is not a code: {_code_advice(pegs_in(plain(text), rules), rules)}")
     return code
 
 
-def read_reply(text: object, probe: Code | None, rules: Rules) -> Reply:
-    """The reply to the probe that the text names: `2 1`, `(2,1)`, `21`, `2b1w`, `2A1B`, `bbw.` or `0`."""
+def read_reply(text: object, rules: Rules) -> Reply:
+    """The reply, possible or not, that the text names: `2 1`, `(2,1)`, `21`, `2b1w`, `2A1B`, `bbw.` or `0`."""
     reply = reply_named(plain(text), rules)
     if reply is None:
         wanted = "the number of blacks" if rules.blacks_only else "blacks, then whites, as 2,1 or 2b1w or BBW"
-        raise BadInput(f"{_quoted(text)} is not a reply: give {wanted}.")
-    if probe is not None:
-        possible((Turn(probe, reply),), rules)
+        raise BadInput(f"{quoted(text)} is not a reply: give {wanted}.")
     return reply
-
-
-def read_turn(turn: TypedTurn, rules: Rules) -> Turn:
-    """The turn that `PROBE=REPLY`, `Turn 2: PROBE REPLY` or a pair (probe, reply) names."""
-    return possible((spelled_turn(turn, rules),), rules)[0]
-
-
-def spelled_turn(turn: TypedTurn, rules: Rules) -> Turn:
-    """The same, possible or not."""
-    halves = halves_of(plain(turn), rules) if isinstance(turn, str) else turn
-    if not isinstance(halves, tuple | list) or len(halves) != 2:
-        example = rules.text(tuple(place % rules.colors for place in range(rules.pegs)))
-        reply = "1" if rules.blacks_only else "1,0"
-        raise BadInput(f"{_quoted(turn)} is not a turn: give PROBE=REPLY, as {example}={reply}.")
-    return Turn(read_played(halves[0], rules), read_reply(halves[1], None, rules))
 
 
 def possible(turns: History, rules: Rules) -> History:
@@ -86,7 +65,7 @@ def plain(text: object) -> str:
     if isinstance(text, tuple | list):
         text = ",".join(str(item) for item in text if item is not None)
     ordinary = unicodedata.normalize("NFKC", str(text)).translate(_ORDINARY)
-    return " ".join(ordinary.upper().split()).strip(_WRAPPING)
+    return " ".join(ordinary.upper().split()).strip(WRAPPING)
 
 
 def pegs_in(text: str, rules: Rules) -> list[str]:
@@ -107,37 +86,12 @@ def code_named(text: str, rules: Rules) -> Code | None:
     return tuple(HOLE if symbol == "_" else rules.symbols.index(symbol) for symbol in symbols)
 
 
-def halves_of(text: str, rules: Rules) -> list[str]:
-    """Plain text cut between its probe and its reply, without a turn's number. It is no turn unless there are two."""
-    number = _TURN_NUMBER.match(text)
-    if number and len(number[1] or "") != rules.pegs:
-        halves = _halves(text[number.end() :].lstrip(_WRAPPING), rules)
-        if len(halves) > 1 or not code_named(text.split()[0], rules):  # in a game of words, `turn 2 1` is a turn
-            return halves
-    return _halves(text, rules)
-
-
-def _halves(text: str, rules: Rules) -> list[str]:
-    if DIVIDER.search(text):
-        return DIVIDER.split(text)
-    first = pegs_in(text, rules)[:1]
-    more = rules.pegs - 1 if first and len(first[0]) == 1 else 0  # the pegs are apart, or all together
-    # A dash that stands alone divides, unless it could be one of a row of signs.
-    both = re.fullmatch(rf"((?:\w+[ ,]+){{{more}}}\w+)[\])]?(?: - (?![+-])|[ ,]+(?![ ,]|- [^BW]*$))(.+)", text)
-    return list(both.groups()) if both else [text]
-
-
 def _allowed(code: Code, why_not: Callable[[Code], str | None], rules: Rules) -> Code:
     if HOLE in code:
         raise BadInput(f"{rules.text(code)} has an empty hole. Give {rules.pegs} of the symbols {rules.symbols}.")
     if reason := why_not(code):
         raise BadInput(reason)
     return code
-
-
-def _quoted(text: object) -> str:
-    shown = str(text).strip()
-    return repr(shown if len(shown) <= 40 else shown[:37] + "...")
 
 
 def _code_advice(words: list[str], rules: Rules) -> str:

@@ -167,7 +167,7 @@ class Tree:
         if self.rules.blacks_only and isinstance(reply, tuple) and reply[1:] == (None,):
             reply = reply[0], 0
         if not (isinstance(reply, tuple) and reply in self.rules.replies):
-            reply = read_reply(reply, None, self.rules)
+            reply = read_reply(reply, self.rules)
         if len(self) > INDEXED_ROWS:
             return self._table.child(node, Reply(int(reply[0]), int(reply[1] or 0)))
         row = self._children.get((node.node, *reply))

@@ -13,8 +13,8 @@ from knuthstudy.errors import BadInput
 from knuthstudy.rules.game import HOLE, Reply, Rules
 from knuthstudy.rules.replies import possible_replies
 from knuthstudy.settings import make_rules
-from knuthstudy.text.transcripts import read_entry, read_history
-from knuthstudy.text.turns import read_code, read_played, read_reply, read_turn
+from knuthstudy.text.transcripts import read_entry, read_history, read_turn
+from knuthstudy.text.turns import read_code, read_played, read_reply
 
 RULES = Rules()
 PROBE = (0, 1, 2, 3)
@@ -73,7 +73,7 @@ REPLIES = {
     ("text", "reply"), [(text, reply) for reply, texts in REPLIES.items() for text in texts.split("|")]
 )
 def test_replies_as_typed(text, reply):
-    assert read_reply(text, PROBE, RULES) == reply
+    assert read_reply(text, RULES) == reply
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_bad_turns_say_why(turn, options, message):
 
 @pytest.mark.parametrize("text", ["2", "2,0", "2B", "2 blacks", "BB", "+2", (2, None)])
 def test_a_reply_of_blacks_only(text):
-    assert read_reply(text, PROBE, make_rules(blacks_only=True)) == (2, 0)
+    assert read_reply(text, make_rules(blacks_only=True)) == (2, 0)
 
 
 def test_ten_blacks_can_be_written():
