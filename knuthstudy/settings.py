@@ -10,20 +10,9 @@ from typing import Annotated, Any, TypedDict, Unpack
 
 from knuthstudy.errors import BadInput
 from knuthstudy.keywords import Keyword, check_count, checked, grouped
+from knuthstudy.rules import strategy as limits
 from knuthstudy.rules.game import MAX_COLORS, MAX_PEGS, SYMBOLS, Rules
-from knuthstudy.rules.strategy import (
-    DEFAULT_WIDTH,
-    KINDS,
-    MAX_GUESSES,
-    MAX_SEED,
-    MAX_WIDTH,
-    STRATEGIES,
-    TIES,
-    Cost,
-    Prices,
-    Strategy,
-    respelled,
-)
+from knuthstudy.rules.strategy import DEFAULT_WIDTH, KINDS, TIES, Cost, Prices, Strategy, respelled
 from knuthstudy.run import Run
 from knuthstudy.text.color_names import named_colors
 from knuthstudy.text.secret_lists import Listing, rules_of_list
@@ -32,8 +21,7 @@ from knuthstudy.wording import setting
 lazy from knuthstudy.rules.user_prices import tabulated
 
 GAMES = {"bulls-and-cows": Rules(4, "0123456789", repeats=False), "super": Rules(5, SYMBOLS[:8])}
-
-
+_RANGES = {"max_guesses": (1, limits.MAX_GUESSES), "width": (1, limits.MAX_WIDTH), "seed": (0, limits.MAX_SEED)}
 _kept_rules = lru_cache(maxsize=16)(Rules)  # so that a loop of calls works out the replies only once
 
 
@@ -61,7 +49,7 @@ class GameKeywords(TypedDict, total=False):
 class StrategyKeywords(TypedDict, total=False):
     """The strategy options. One that is added here reaches Python, every command, the config and the study."""
 
-    strategy: Annotated[str | Cost | None, Keyword(f"{', '.join(STRATEGIES)}. Default: knuth.", "NAME")]
+    strategy: Annotated[str | Cost | None, Keyword(f"{', '.join(KINDS)}. Default: knuth.", "NAME")]
     first: Annotated[
         str | int | list[int | str] | None, Keyword("The first probe. Default: the strategy's choice.", "CODE")
     ]
@@ -168,7 +156,7 @@ def with_settings(strategy: Strategy, rules: Rules, settings: dict[str, Any]) ->
         given.setdefault("seed", 0)
     elif "seed" in given:
         raise BadInput(f"{setting('seed')} only orders random ties. Add {setting('ties', 'random')}.")
-    for key, least, most in (("max_guesses", 1, MAX_GUESSES), ("width", 1, MAX_WIDTH), ("seed", 0, MAX_SEED)):
+    for key, (least, most) in _RANGES.items():
         if key in given:
             check_count(setting(key), given[key], least, most)
             given[key] = int(given[key])
@@ -179,8 +167,8 @@ def with_settings(strategy: Strategy, rules: Rules, settings: dict[str, Any]) ->
 
 def strategy_named(text: str) -> str:
     """The name of the strategy that the text spells, in either case and with `-` or `_`."""
-    if (name := respelled(text)) not in STRATEGIES:
-        raise BadInput(f"There is no strategy {text!r}. Choose from: {', '.join(STRATEGIES)}.")
+    if (name := respelled(text)) not in KINDS:
+        raise BadInput(f"There is no strategy {text!r}. Choose from: {', '.join(KINDS)}.")
     return name
 
 

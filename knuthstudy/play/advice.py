@@ -12,7 +12,6 @@ from knuthstudy.rules.game import History, Rules
 from knuthstudy.rules.openings import first_by_formula, first_parts
 from knuthstudy.rules.strategy import Goal, Strategy
 from knuthstudy.run import Run
-from knuthstudy.text.turns import read_code
 lazy from knuthstudy.solver import node
 lazy from knuthstudy.tree.tree import Tree
 
@@ -36,7 +35,7 @@ class Advice:
 def searched_advice(rules: Rules, strategy: Strategy, history: History, run: Run) -> Advice:
     """The strategy's advice after the turns. Raises NoCodeFits if they contradict each other."""
     if not history and (first := _first_without_search(rules, strategy)):
-        probe, finished = read_code(first, rules), True
+        probe, finished = rules.code(first), True
         parts, pool = first_parts(probe, rules), rules.first_secrets(LISTED)
     else:
         if (choice := node.search_node(rules, strategy, history, run, LISTED)) is None:

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
-from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
 from knuthstudy.errors import BadInput
-from knuthstudy.files import expanded
+from knuthstudy.files import PathLike, expanded
 from knuthstudy.keywords import check_count, check_type, grouped
 from knuthstudy.play.advice import Advice, searched_advice, tree_advice
 from knuthstudy.play.contradiction import fitting_conventions
@@ -25,6 +24,8 @@ from knuthstudy.text.turns import ImpossibleReply, plain, read_code
 from knuthstudy.wording import counted, setting
 lazy from knuthstudy.solver.node import lowest_codes
 lazy from knuthstudy.tree.tree import Tree, load
+
+type Followed = Tree | PathLike | None  # a tree to play by, or its file
 
 
 class Assistant:
@@ -120,7 +121,7 @@ def strategy_off(tree: Tree) -> Strategy:
     return Strategy() if tree.strategy == IMPORTED else tree.strategy
 
 
-def _tree_in(file: str | PathLike[str]) -> Tree:
+def _tree_in(file: PathLike) -> Tree:
     """The file's tree. A loop of calls reads it once, unless it changes."""
     try:
         status = expanded(file).stat()
@@ -138,9 +139,7 @@ class AdviceKeywords(GameKeywords, StrategyKeywords, RunKeywords):
     """The options of `knuthstudy next`."""
 
 
-def assist(
-    turns: TypedTurns = (), *, tree: Tree | str | PathLike[str] | None = None, **keywords: Unpack[AdviceKeywords]
-) -> Assistant:
+def assist(turns: TypedTurns = (), *, tree: Followed = None, **keywords: Unpack[AdviceKeywords]) -> Assistant:
     """An assistant for a game, after any turns already played. The keywords are the options of `knuthstudy next`.
 
     `tree`, a Tree or its file, stands for the game and the strategy: it is followed while the game stays on it.
@@ -158,11 +157,7 @@ def assist(
 
 
 def next_probe(
-    turns: TypedTurns = (),
-    *,
-    tree: Tree | str | PathLike[str] | None = None,
-    top: int | None = None,
-    **keywords: Unpack[AdviceKeywords],
+    turns: TypedTurns = (), *, tree: Followed = None, top: int | None = None, **keywords: Unpack[AdviceKeywords]
 ) -> Advice:
     """What to play after turns such as `["1122=B", "1344=W"]`. `top` asks for a `ranking` of so many probes.
 

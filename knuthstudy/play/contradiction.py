@@ -6,12 +6,10 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from knuthstudy.errors import BadInput, NoAnswer
-from knuthstudy.keywords import fields
 from knuthstudy.play.ranking import parts_after
 from knuthstudy.rules.game import MAX_CODES, History, Reply, Rules, Turn
 from knuthstudy.rules.replies import in_digits, turn_in_digits
 from knuthstudy.run import Run
-from knuthstudy.settings import GameKeywords
 from knuthstudy.text.turns import possible
 from knuthstudy.wording import counted, setting
 lazy from knuthstudy.solver.node import lowest_codes
@@ -25,11 +23,11 @@ _NUMBERINGS = (
     ("second-counts-hits", "If the second number includes the first", lambda first, second: (first, second - first)),
     ("first-counts-hits", "If the first number includes the second", lambda first, second: (second, first - second)),
 )
-# The same for other rules, with the field of `Rules` that is then true.
+# The same for other rules, with the field of `Rules` that is then true, and the setting that makes it so.
 _VARIATIONS = (
-    ("blacks-only", "If a reply tells only the blacks", "blacks_only"),
-    ("repeats", "With repeats", "repeats"),
-    ("leading-zero", "With a leading zero", "leading_zero"),
+    ("blacks-only", "If a reply tells only the blacks", "blacks_only", ("blacks_only", True)),
+    ("repeats", "With repeats", "repeats", ("no_repeats", False)),
+    ("leading-zero", "With a leading zero", "leading_zero", ("no_leading_zero", False)),
 )
 
 
@@ -110,31 +108,26 @@ def diagnose(rules: Rules, history: History, run: Run) -> NoCodeFits:
 def fitting_conventions(rules: Rules, history: History, run: Run) -> list[Convention]:
     """The conventions that fit. One whose game is too large to try is left out."""
     found = []
-    for name, condition, changes, turns in _readings(rules, history):
+    for name, condition, changes, turns, remedy in _readings(rules, history):
         with suppress(BadInput):
             other = replace(rules, **changes)
             *earlier, (probe, reply) = possible(turns, other)
             if size := parts_after(other, tuple(earlier), probe, run).get(reply):
                 pool = lowest_codes(other, turns, None, run) if size <= LISTED else []
                 written = [turn_in_digits(turn, other) for turn in turns]
-                remedy = f"Use {_option_for(*changes)}" if changes else f"Give {' '.join(written)}"
                 listed = f": {' '.join(pool[:SHOWN])}{' and more' * (size > SHOWN)}" if pool else ""
                 message = f"{condition}, {counted(size, 'code')} would fit{listed}. {remedy}."
                 found.append(Convention(name, written, size, pool, message))
     return found
 
 
-def _readings(rules: Rules, history: History) -> Iterator[tuple[str, str, dict[str, Any], History]]:
+def _readings(rules: Rules, history: History) -> Iterator[tuple[str, str, dict[str, Any], History, str]]:
     for name, condition, meant in () if rules.blacks_only else _NUMBERINGS:
-        yield name, condition, {}, tuple(Turn(probe, Reply(*meant(*reply))) for probe, reply in history)
-    for name, condition, field in _VARIATIONS:
+        turns = tuple(Turn(probe, Reply(*meant(*reply))) for probe, reply in history)
+        yield name, condition, {}, turns, f"Give {' '.join(turn_in_digits(turn, rules) for turn in turns)}"
+    for name, condition, field, switch in _VARIATIONS:
         if not getattr(rules, field):
-            yield name, condition, {field: True}, history
-
-
-def _option_for(field: str) -> str:
-    """The setting that makes a field of the rules true."""
-    return setting(field, True) if field in fields(GameKeywords) else setting(f"no_{field}", False)
+            yield name, condition, {field: True}, history, f"Use {setting(*switch)}"
 
 
 def _suspect(rules: Rules, history: History, index: int, run: Run) -> Suspect:

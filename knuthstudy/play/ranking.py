@@ -8,7 +8,6 @@ from knuthstudy.rules.game import Code, History, Reply, Rules
 from knuthstudy.rules.openings import Opening, first_by_formula, first_parts, in_order, openings_of
 from knuthstudy.rules.strategy import Goal, Strategy
 from knuthstudy.run import Run
-from knuthstudy.text.turns import read_code
 lazy from knuthstudy.solver.exact.probe_totals import OutOfTime, Totals
 lazy from knuthstudy.solver.node import cheapest_probes, part_sizes
 
@@ -77,7 +76,7 @@ def _by_cost(rules: Rules, strategy: Strategy, history: History, count: int, run
     rows: dict[object, str] = {}
     for opening in in_order(openings_of(rules), strategy):
         rows.setdefault((opening.in_pool, *sorted(opening.parts.values())), opening.probe)
-    return [read_code(probe, rules) for probe in rows.values()][:count]
+    return [rules.code(probe) for probe in rows.values()][:count]
 
 
 def _by_total(

@@ -52,7 +52,8 @@ class Setter:
         """Plays a probe, and returns its reply."""
         if self.won:
             raise BadInput("This game is won. Start a new one.")
-        self.history += (self._turn(read_code(probe, self.rules)),)
+        code = read_code(probe, self.rules)
+        self.history += (Turn(code, reply_to(self._secret, code, self.rules)),)
         return self.rules.shown(self.history[-1].reply)
 
     def hint(self, run: Run | None = None) -> Advice:
@@ -61,11 +62,10 @@ class Setter:
 
     def knuth_game(self, run: Run | None = None) -> list[tuple[str, Reply]]:
         """The probes and replies with which Knuth's strategy finds this secret from the start."""
-        history: History = ()
-        while not history or history[-1].probe != self._secret:
-            probe = searched_advice(self.rules, Strategy(), history, run or Run()).probe
-            history += (self._turn(read_code(probe, self.rules)),)
-        return [(self.rules.text(probe), self.rules.shown(reply)) for probe, reply in history]
+        game = Setter(self.rules, self.secret)
+        while not game.won:
+            game.guess(game.hint(run).probe)
+        return [(self.rules.text(probe), self.rules.shown(reply)) for probe, reply in game.history]
 
     def review(self, run: Run | None = None) -> Review:
         """Each guess so far beside Knuth's probe."""
@@ -94,9 +94,6 @@ class Setter:
         first = self.rules.secret_count if self.rules.secrets else 0  # or else a formula gives the first probe
         weight = UNBOUNDED if self.rules.blacks_only or self.rules.secrets else 1
         return (first + sum(pools)) * self.rules.probe_count * weight <= QUICK_PAIRS
-
-    def _turn(self, probe: Code) -> Turn:
-        return Turn(probe, reply_to(self._secret, probe, self.rules))
 
 
 def new_game(*, secret: str | None = None, seed: int | None = None, **keywords: Unpack[GameKeywords]) -> Setter:
