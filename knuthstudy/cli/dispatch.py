@@ -53,24 +53,21 @@ def run(arguments: Sequence[str]) -> int:
             warnings.showwarning = lambda message, *_: note(str(message))
             status = _application(name)(words, prog_name=program, standalone_mode=False)
         sys.stdout.flush()
+        return status or 0
     except typer.TyperException as error:
-        return _complain(f"{error.format_message()}\nSee `{program} --help`.", FAILED)
+        note(f"{error.format_message()}\nSee `{program} --help`.")
     except NoAnswer as error:
-        return _complain(str(error), error.status)
+        note(str(error))
+        return error.status
     except BadInput as error:
-        return _complain(str(error), FAILED)
+        note(str(error))
     except MemoryError:
-        return _complain("The memory ran out. Try a smaller game, or a machine with more memory.", FAILED)
+        note("The memory ran out. Try a smaller game, or a machine with more memory.")
     except BrokenPipeError, SystemExit:  # Typer and Rich exit with 1 on a closed pipe, and here 1 means "no"
         return PIPE_CLOSED
     except OSError as error:
-        return _complain(f"Input or output failed: {error}", FAILED)
-    return status or 0
-
-
-def _complain(message: str, status: int) -> int:
-    note(message)
-    return status
+        note(f"Input or output failed: {error}")
+    return FAILED
 
 
 def _command_first(words: list[str]) -> list[str]:
@@ -130,11 +127,9 @@ def _add_command(app: typer.Typer, name: str, function: Callable[..., None]) -> 
     """Adds the function with its parameter `options` spread out, and with a "no" as JSON if that is asked."""
     own = dict(inspect.signature(function, eval_str=True).parameters)
     wanted = own.pop("options", None)
-    groups, names_file = (
-        get_args(wanted.annotation)[1:] if wanted else (),
-        wanted and wanted.annotation == StrategyOptions,
-    )
-    shared = {key: value for key, value in shared_options(*groups, hidden=bool(names_file)).items() if key not in own}
+    groups = get_args(wanted.annotation)[1:] if wanted else ()
+    names_file = wanted is not None and wanted.annotation == StrategyOptions
+    shared = {key: value for key, value in shared_options(*groups, hidden=names_file).items() if key not in own}
 
     def command(help: bool, **values: Any) -> None:
         options = Options(**{key: values.pop(key) for key in shared})

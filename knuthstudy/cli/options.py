@@ -16,42 +16,32 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from knuthstudy import settings
 from knuthstudy.errors import BadInput
 from knuthstudy.files import check_not_input, expanded
 from knuthstudy.keywords import Keyword, checked, fields
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
-from knuthstudy.settings import (
-    BuildRunKeywords,
-    GameKeywords,
-    RunKeywords,
-    StrategyKeywords,
-    WorkerKeywords,
-    make_rules,
-    make_run,
-    make_strategy,
-    strategy_named,
-    unsuited,
-)
 from knuthstudy.wording import option
 lazy from knuthstudy.tree.file import default_path
 lazy from knuthstudy.tree.tree import Tree, load
 
 DEFAULT_CONFIG = Path("config.toml")
 MOST_NESTED = 12  # a study needs 7 levels
-_PANELS = {GameKeywords: "Game", StrategyKeywords: "Strategy"}
+_PANELS = {settings.GameKeywords: "Game", settings.StrategyKeywords: "Strategy"}
 _TREE_HELP = "A tree file. Without it: the one that `build` writes for the game and strategy."
 NAMING_HELP = (
     "In place of a file, you can give the options that built it: "
-    + ", ".join(f"`{option(key)}`" for key in fields(GameKeywords, StrategyKeywords))
+    + ", ".join(f"`{option(key)}`" for key in fields(settings.GameKeywords, settings.StrategyKeywords))
     + ". See `knuthstudy build --help`."
 )
 
 flag = partial(Option, metavar=" ")  # or else --help shows `<bool>`, as if the flag took a value
+path_option = partial(Option, metavar="FILE", readable=False)  # whoever opens it says what is wrong
 Json = Annotated[bool, flag("--json", help="Print one JSON object.")]
 TreeArgument = Annotated[Path | None, Argument(metavar="FILE", help=_TREE_HELP, readable=False)]
-TreeOption = Annotated[Path | None, Option("--tree", metavar="FILE", help=_TREE_HELP, readable=False)]
+TreeOption = Annotated[Path | None, path_option("--tree", help=_TREE_HELP)]
 
 
 def shared_options(*groups: type, hidden: bool) -> dict[str, Any]:
@@ -67,9 +57,7 @@ def shared_options(*groups: type, hidden: bool) -> dict[str, Any]:
             ]
     other = "Read settings here, not in ./config.toml."
     return annotations | {
-        "config_file": Annotated[
-            Path | None, Option("--config", metavar="FILE", help=other, readable=False, rich_help_panel="Config")
-        ],
+        "config_file": Annotated[Path | None, path_option("--config", help=other, rich_help_panel="Config")],
         "no_config": Annotated[bool | None, flag("--no-config", help="Read no config file.", rich_help_panel="Config")],
     }
 
@@ -102,21 +90,21 @@ class Options:
         """The rules that the options and the config describe."""
         colors = {"colors", "symbols"}
         is_whole = "game" in self._given or "secrets" in self._given
-        overridden = fields(GameKeywords) if is_whole else colors if colors & {*self._given} else ()
-        return self._made(make_rules, GameKeywords, overridden)
+        overridden = fields(settings.GameKeywords) if is_whole else colors if colors & {*self._given} else ()
+        return self._made(settings.make_rules, settings.GameKeywords, overridden)
 
     @cached_property
     def strategy(self) -> Strategy:
         """The strategy that the options and the config describe. What is typed drops the keys it cannot use."""
         typed = self._given.get("strategy")
-        unused = [*unsuited(Strategy(strategy_named(typed)))] if typed else []
+        unused = [*settings.unsuited(Strategy(settings.strategy_named(typed)))] if typed else []
         if self._given.get("ties", "random").strip().lower() != "random":
             unused.append("seed")
-        return self._made(partial(make_strategy, self.rules), StrategyKeywords, unused)
+        return self._made(partial(settings.make_strategy, self.rules), settings.StrategyKeywords, unused)
 
     def run(self, strategy: Strategy) -> Run:
         """How to run a search by the strategy. The config's time limit is only for those that take one."""
-        return self._made(partial(make_run, strategy), BuildRunKeywords, unsuited(strategy))
+        return self._made(partial(settings.make_run, strategy), settings.BuildRunKeywords, settings.unsuited(strategy))
 
     def tree(self, file: Path | None) -> Tree:
         """The tree in the file, or else in the file that `build` writes under these options."""
@@ -131,7 +119,7 @@ class Options:
 
     def take_cap(self, cap: int | None) -> None:
         """Makes a command's own --max-guesses a strategy option too, if the strategy takes it."""
-        if cap is not None and "max_guesses" not in unsuited(self.strategy):
+        if cap is not None and "max_guesses" not in settings.unsuited(self.strategy):
             self._given["max_guesses"] = cap
             del self.strategy
 
@@ -143,7 +131,7 @@ class Options:
     def typed(self) -> list[str]:
         """The game and strategy options that were given, as words of a command line."""
         words = []
-        for key, (types, keyword) in fields(GameKeywords, StrategyKeywords).items():
+        for key, (types, keyword) in fields(settings.GameKeywords, settings.StrategyKeywords).items():
             if (value := self._given.get(key)) is not None:
                 words += [option(key if value else keyword.opposite)] if bool in types else [option(key), str(value)]
         return words
@@ -159,26 +147,26 @@ class Options:
             blamed = [key for key in configured if _refusal(make, given | configured | {key: None}) != str(error)]
             if not blamed:
                 raise
-            settings = ", ".join(f"{key} = {json.dumps(configured[key]):.200}" for key in blamed)
-            raise BadInput(f"{error}\n{self.config_path} sets {settings}.") from error
+            listed = ", ".join(f"{key} = {json.dumps(configured[key]):.200}" for key in blamed)
+            raise BadInput(f"{error}\n{self.config_path} sets {listed}.") from error
 
 
-GameOptions = Annotated[Options, GameKeywords]
-StrategyOptions = Annotated[Options, GameKeywords, StrategyKeywords]  # these only name a file
-AdviceOptions = Annotated[Options, RunKeywords, GameKeywords, StrategyKeywords]
-BuildOptions = Annotated[Options, BuildRunKeywords, GameKeywords, StrategyKeywords]
-WorkerOptions = Annotated[Options, WorkerKeywords]
+GameOptions = Annotated[Options, settings.GameKeywords]
+StrategyOptions = Annotated[Options, settings.GameKeywords, settings.StrategyKeywords]  # these only name a file
+AdviceOptions = Annotated[Options, settings.RunKeywords, settings.GameKeywords, settings.StrategyKeywords]
+BuildOptions = Annotated[Options, settings.BuildRunKeywords, settings.GameKeywords, settings.StrategyKeywords]
+WorkerOptions = Annotated[Options, settings.WorkerKeywords]
 
 
-def _refusal(make: Callable[..., object], settings: dict[str, Any]) -> str | None:
+def _refusal(make: Callable[..., object], keywords: dict[str, Any]) -> str | None:
     try:
-        make(**settings)
+        make(**keywords)
     except BadInput as error:
         return str(error)
     return None
 
 
-class ConfigKeywords(GameKeywords, StrategyKeywords, RunKeywords, total=False):
+class ConfigKeywords(settings.GameKeywords, settings.StrategyKeywords, settings.RunKeywords, total=False):
     """Each key but `study` stands for the option of the same name."""
 
     study: Annotated[dict[str, Any] | None, Keyword("What `knuthstudy study` builds.")]

@@ -1,12 +1,12 @@
 """Codes and replies as coloured pegs. Each carries its symbol, so nothing depends on seeing colour."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from rich.text import Text
 
 from knuthstudy.cli.output import console
-from knuthstudy.rules.game import History, Reply, Rules
+from knuthstudy.rules.game import History, Rules
 from knuthstudy.rules.replies import in_words
 from knuthstudy.text.color_names import names_of
 
@@ -53,20 +53,16 @@ def _style(symbol: str, rules: Rules) -> str:
     return "bold " + [*_STYLES.values()][rules.symbols.index(symbol) % len(_STYLES)]
 
 
-def print_turns(turns: Iterable[tuple[str, Reply]], rules: Rules, start: int = 1) -> None:
-    """Prints numbered rows of a board."""
-    for number, (probe, reply) in enumerate(turns, start):
+def print_board(history: History, rules: Rules, start: int = 1) -> None:
+    """Prints the turns of a history as numbered rows, from the one numbered `start` on."""
+    for number, (code, reply) in enumerate(history[start - 1 :], start):
+        probe = rules.text(code)
         marks = Text.assemble(("B" * reply.blacks, _STYLES["black"]), ("W" * (reply.whites or 0), _STYLES["white"]))
         marks.append("." * (rules.pegs - len(marks)), "dim")
         pegs, widest = code_pegs(probe, rules), max(map(len, rules.color_names), default=1)
         pegs.pad_right(sum(widest - len(_name(symbol, rules)) for symbol in probe))
         row = [Text(f"{number:>3}", "dim"), pegs, marks, Text(in_words(reply, rules), "dim")]
         console().print(Text("  ").join(row))
-
-
-def print_board(history: History, rules: Rules, start: int = 1) -> None:
-    """Prints the turns of a history from the one numbered `start` on."""
-    print_turns([(rules.text(probe), reply) for probe, reply in history[start - 1 :]], rules, start)
 
 
 def print_codes(codes: Sequence[str], rules: Rules) -> None:

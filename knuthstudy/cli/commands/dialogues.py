@@ -4,8 +4,9 @@ import io
 import re
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from typing import Annotated
 
@@ -15,10 +16,10 @@ from knuthstudy.cli.commands.next import FollowedTree, Turns, assistant_of, cave
 from knuthstudy.cli.figures import print_ranking, print_review
 from knuthstudy.cli.options import AdviceOptions, GameOptions, Options
 from knuthstudy.cli.output import console, note, printable
-from knuthstudy.cli.pegs import code_in_words, code_pegs, print_board, print_codes, print_turns
+from knuthstudy.cli.pegs import code_in_words, code_pegs, print_board, print_codes
 from knuthstudy.cli.progress import watched
 from knuthstudy.errors import BadInput, NoAnswer
-from knuthstudy.rules.game import Code, Rules
+from knuthstudy.rules.game import Code, Rules, Turn
 from knuthstudy.rules.replies import in_digits, turn_in_digits
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
@@ -78,9 +79,7 @@ class _Dialogue:
 
     def run(self) -> None:
         """Goes on until the game is won or the player stops."""
-        while not self._suggest():
-            if not self._await_change():
-                return
+        while not self._suggest() and _converse(self._prompt, self._obey, self._rules):
             self._under_way = True
 
     def _suggest(self) -> bool:
@@ -112,9 +111,8 @@ class _Dialogue:
         if self._on_tree and not advice.from_tree:
             print("The game has left the tree, so probes now come from a live search.")
         self._on_tree = advice.from_tree
-        codes = (", " if self._rules.color_names else " ").join(
-            code_in_words(code, self._rules) for code in advice.pool
-        )
+        gap = ", " if self._rules.color_names else " "
+        codes = gap.join(code_in_words(code, self._rules) for code in advice.pool)
         listed = f": {codes}" if advice.pool_size <= FEW else "."
         print(f"{counted(advice.pool_size, 'code')} {'fits' if advice.pool_size == 1 else 'fit'}{listed}")
 
@@ -128,18 +126,9 @@ class _Dialogue:
         else:
             print("Type undo, or fix TURN PROBE=REPLY.")
 
-    def _await_change(self) -> bool:
-        """Takes lines until one changes the game. False if the player stops first."""
-        while line := _ask(self._prompt(), self._rules):
-            with _keeping_the_game():
-                if self._obey(line):
-                    return True
-        return False
-
     def _prompt(self) -> str:
-        return (
-            f"Reply to {code_in_words(self._rules.text(self._probe), self._rules)}: " if self._probe else "Correction: "
-        )
+        probe = self._probe and code_in_words(self._rules.text(self._probe), self._rules)
+        return f"Reply to {probe}: " if probe else "Correction: "
 
     def _obey(self, line: str) -> bool:
         """Carries out one line. True if it changed the game."""
@@ -212,15 +201,14 @@ def play(
     _name_shadowed(("hint", "board"), setter.rules)
     print()
     _open_input()
-    while not setter.won and (line := _ask(f"Guess {len(setter.history) + 1}: ", setter.rules)):
-        with _keeping_the_game():
-            _obey(line, setter, run)
+    _converse(lambda: f"Guess {len(setter.history) + 1}: ", partial(_obey, setter, run), setter.rules)
     _print_ending(setter, run)
     if setter.history:
         _print_review(setter, options, run)
 
 
-def _obey(line: str, setter: Setter, run: Run) -> None:
+def _obey(setter: Setter, run: Run, line: str) -> bool:
+    """Carries out one line. True if it won the game."""
     match command_in(line, setter.rules):
         case [word] if word in HELP:
             print(PLAY_HELP.format(whites="" if setter.rules.blacks_only else ", each W one in a wrong place"))
@@ -234,6 +222,7 @@ def _obey(line: str, setter: Setter, run: Run) -> None:
         case _:
             setter.guess(line)
             print_board(setter.history, setter.rules, start=len(setter.history))
+    return setter.won
 
 
 def _print_ending(setter: Setter, run: Run) -> None:
@@ -244,7 +233,7 @@ def _print_ending(setter: Setter, run: Run) -> None:
     with watched(run) as shown:
         game = setter.knuth_game(shown)
     print(f"Knuth's strategy finds it in {counted(len(game), 'guess')}:")
-    print_turns(game, setter.rules)
+    print_board(tuple(Turn(setter.rules.code(probe), reply) for probe, reply in game), setter.rules)
 
 
 def _print_review(setter: Setter, options: Options, run: Run) -> None:
@@ -263,17 +252,19 @@ def _name_shadowed(commands: tuple[str, ...], rules: Rules) -> None:
         print(f"A word of the list is played as a code. For the command, type {' or '.join(shadowed)}.")
 
 
-@contextmanager
-def _keeping_the_game() -> Iterator[None]:
-    """Turns whatever a line causes into a message, as long as messages can be printed."""
-    try:
-        yield
-    except (BadInput, NoAnswer) as error:
-        note(str(error))
-    except OSError:
-        raise
-    except Exception as error:
-        note(f"That line failed with {error!r:.300}. The game goes on.")
+def _converse(prompt: Callable[[], str], obey: Callable[[str], bool], rules: Rules) -> bool:
+    """Takes lines until `obey` gives True. False if the player stops first."""
+    while line := _ask(prompt(), rules):
+        try:  # whatever a line causes becomes a message, as long as messages can be printed
+            if obey(line):
+                return True
+        except (BadInput, NoAnswer) as error:
+            note(str(error))
+        except OSError:
+            raise
+        except Exception as error:
+            note(f"That line failed with {error!r:.300}. The game goes on.")
+    return False
 
 
 def _open_input() -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from knuthstudy.cli.options import GameOptions, Json, StrategyOptions, TreeArgument
+from knuthstudy.cli.options import GameOptions, Json, StrategyOptions, TreeArgument, path_option
 from knuthstudy.cli.output import note, print_json, print_table
 from knuthstudy.cli.summary import print_summary
 from knuthstudy.files import check_not_input, check_writable
@@ -19,22 +19,17 @@ lazy from knuthstudy.formats.readers import read_tree_file
 lazy from knuthstudy.formats.writers import export_file
 lazy from knuthstudy.tree.tree import Tree, load
 
+TEXTS = "knuth (the notation of his paper), games (one line per secret)"
+Exported = Annotated[str, Option("--format", metavar="NAME", help=f"{TEXTS}, json, or dot (for Graphviz).")]
+Imported = Annotated[str, Option("--format", metavar="NAME", help=f"{TEXTS} or json.")]
+Depth = Annotated[int | None, Option("--depth", metavar="N", help="Stop after N guesses (dot and json).")]
+TextIn = Annotated[Path, Argument(metavar="TEXT", help="The text file, or - for standard input.", readable=False)]
+TextOut = Annotated[str, path_option("--out", help="Where to write. Default: standard output.", show_default=False)]
+TreeOut = Annotated[str, path_option("--out", help="The tree file to write.")]
+
 
 def export(
-    options: StrategyOptions,
-    form: Annotated[
-        str,
-        Option(
-            "--format",
-            metavar="NAME",
-            help="knuth (the notation of his paper), games (one line per secret), json, or dot (for Graphviz).",
-        ),
-    ],
-    file: TreeArgument = None,
-    depth: Annotated[int | None, Option("--depth", metavar="N", help="Stop after N guesses (dot and json).")] = None,
-    out: Annotated[
-        str, Option("--out", metavar="FILE", help="Where to write. Default: standard output.", show_default=False)
-    ] = "-",
+    options: StrategyOptions, form: Exported, file: TreeArgument = None, depth: Depth = None, out: TextOut = "-"
 ) -> None:
     """Write a saved tree as text for other tools."""
     tree = options.tree(file)
@@ -43,18 +38,7 @@ def export(
     note(f"Read {tree.path}." if out == "-" else f"Read {tree.path} and wrote {out}.")
 
 
-def import_(
-    text: Annotated[Path, Argument(metavar="TEXT", help="The text file, or - for standard input.", readable=False)],
-    options: GameOptions,
-    form: Annotated[
-        str,
-        Option(
-            "--format", metavar="NAME", help="knuth (the notation of his paper), games (one line per secret) or json."
-        ),
-    ],
-    out: Annotated[str, Option("--out", metavar="FILE", help="The tree file to write.", readable=False)],
-    as_json: Json = False,
-) -> None:
+def import_(text: TextIn, options: GameOptions, form: Imported, out: TreeOut, as_json: Json = False) -> None:
     """Make a verified tree file from another solver's strategy.
 
     The game options say which game the text is for; json holds its own rules. A line of games may have replies, a
@@ -99,11 +83,8 @@ def _print_difference(difference: comparison.Difference, trees: dict[str, Tree])
     if difference.same:
         print("A and B are the same strategy.")
         return
-    subject, renaming, (ours, theirs) = (
-        "The trees",
-        difference.renaming,
-        (tree.rules.symbols for tree in trees.values()),
-    )
+    subject, renaming = "The trees", difference.renaming
+    ours, theirs = (tree.rules.symbols for tree in trees.values())
     if renaming and (changes := _changes(renaming, ours)):
         print(f"The {'trees' if difference.equivalent else 'first probes'} differ only by {' and '.join(changes)}:")
         print(*(f"  {line}" for line in changes.values()), sep="\n")
@@ -117,9 +98,8 @@ def _print_difference(difference: comparison.Difference, trees: dict[str, Tree])
             return
         print(f"The symbols are in another order, {ours} and {theirs}, and are matched by name.")
     change = difference.total_change
-    verdict = (
-        f"{counted(abs(change), 'guess')} {'more' if change > 0 else 'fewer'} than" if change else "as many guesses as"
-    )
+    margin = f"{counted(abs(change), 'guess')} {'more' if change > 0 else 'fewer'} than"
+    verdict = margin if change else "as many guesses as"
     print(f"{subject} differ at {counted(difference.fork_count, 'state')}. In total, B takes {verdict} A.")
     if difference.forks:
         print()
@@ -132,10 +112,8 @@ def _changes(renaming: comparison.Renaming, symbols: str) -> dict[str, str]:
     changes = {}
     if new not in (old, " ".join(symbols)):
         changes["a renaming of colours"] = f"B's colours {old} are A's {new}."
-    if [*places] != (own := sorted(places)):
-        changes["an order of positions"] = (
-            f"B's positions {' '.join(map(str, places))} are A's {' '.join(map(str, own))}."
-        )
+    if (order := " ".join(map(str, places))) != (own := " ".join(map(str, sorted(places)))):
+        changes["an order of positions"] = f"B's positions {order} are A's {own}."
     return changes
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from knuthstudy.cli.figures import print_ranking, print_review
-from knuthstudy.cli.options import AdviceOptions, Json, Options
+from knuthstudy.cli.options import AdviceOptions, Json, Options, path_option
 from knuthstudy.cli.output import note, print_fields, print_json
 from knuthstudy.cli.pegs import code_in_words, print_codes
 from knuthstudy.cli.progress import watched
@@ -23,9 +23,7 @@ lazy from knuthstudy.play.assistant import Assistant, strategy_off
 Turns = Annotated[
     list[str] | None, Argument(metavar="PROBE=REPLY", help="The turns so far, such as 1122=1,0 or 1344=BWW.")
 ]
-FollowedTree = Annotated[
-    Path | None, Option("--tree", metavar="FILE", help="Follow this tree while the game stays on it.", readable=False)
-]
+FollowedTree = Annotated[Path | None, path_option("--tree", help="Follow this tree while the game stays on it.")]
 Top = Annotated[int | None, Option("--top", metavar="N", help="List the N best probes, with their figures.")]
 
 
@@ -37,14 +35,13 @@ def next_probe(
     When no code fits, it names other conventions that would, and the replies that could be wrong, and exits with 1.
     """
     assistant = assistant_of(options, turns, file)
-    fields = _setting(assistant, None if file else options.config_path)
     with _showing_turns(assistant, as_json), watched(assistant.run) as run:
         rows, advice = None if top is None else assistant.top(top, run), assistant.advise(run)
     if as_json:
         facts = {key: value for key, value in vars(advice).items() if key != "ranking"} | {"file": file and str(file)}
         print_json(facts if rows is None else facts | {"ranking": [row.facts(assistant.strategy) for row in rows]})
         return
-    _print_advice(advice, assistant, fields)
+    _print_advice(advice, assistant, _setting(assistant, None if file else options.config_path))
     if rows:
         print()
         print_ranking(rows, assistant.rules, assistant.strategy)
@@ -93,12 +90,12 @@ def _showing_turns(assistant: Assistant, as_json: bool) -> Iterator[None]:
         yield
     except NoAnswer:
         if not as_json:
-            print_fields({"Game": game_in_words(assistant.rules)} | _turns_in_words(assistant))
+            print_fields(_setting(assistant) | _turns_in_words(assistant))
             sys.stdout.flush()
         raise
 
 
-def _setting(assistant: Assistant, config: Path | None) -> dict[str, object]:
+def _setting(assistant: Assistant, config: Path | None = None) -> dict[str, object]:
     return {"Game": game_in_words(assistant.rules)} | ({"Config": config} if config else {})
 
 

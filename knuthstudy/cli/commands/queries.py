@@ -13,14 +13,7 @@ from knuthstudy.rules.strategy import Goal
 from knuthstudy.text.descriptions import game_with_size
 from knuthstudy.wording import counted
 
-TRACE_KEYS = {  # the lists in the JSON, and the field of a step that each holds
-    "probes": "probe",
-    "replies": "reply",
-    "pool_sizes": "pool_size",
-    "largest_parts": "largest_part",
-    "codes_left": "codes_left",
-    "in_pool": "in_pool",
-}
+TRACE_KEYS = "probes", "replies", "pool_sizes", "largest_parts", "codes_left", "in_pool"  # for the fields of a Step
 Gate = Annotated[int | None, Option("--max-guesses", metavar="K", help="Fail if any secret takes more guesses.")]
 
 
@@ -71,18 +64,13 @@ def trace(
     tree = options.tree(file)
     steps = tree.trace(" ".join(secret))
     if as_json:
-        columns = {key: [getattr(step, field) for step in steps] for key, field in TRACE_KEYS.items()}
+        columns = dict(zip(TRACE_KEYS, zip(*steps, strict=True), strict=True))
         print_json({"secret": steps[-1].probe, "guess_count": len(steps), **columns, "file": str(tree.path)})
         return
     marks = ["Blacks"] if tree.rules.blacks_only else ["Blacks", "Whites"]
-    rows = [
-        [
-            str(guess),
-            step.probe,
-            *(f"{count:,}" for count in (*step.reply[: len(marks)], step.largest_part, step.codes_left)),
-            "" if step.in_pool else "cannot be the secret",
-        ]
-        for guess, step in enumerate(steps, 1)
-    ]
+    rows = []
+    for guess, step in enumerate(steps, 1):
+        counts = (f"{count:,}" for count in (*step.reply[: len(marks)], step.largest_part, step.codes_left))
+        rows.append([str(guess), step.probe, *counts, "" if step.in_pool else "cannot be the secret"])
     print_table(["Guess", "Probe", *marks, "Largest part", "Codes left", ""], rows, "><>>" + ">" * len(marks))
     print(f"\n{steps[-1].probe} is won in {counted(len(steps), 'guess')} by {printable(tree.path)}.")

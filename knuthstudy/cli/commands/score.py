@@ -34,37 +34,31 @@ def openings(options: GameOptions, as_json: Json = False) -> None:
     rules = options.rules
     found = openings_of(rules)
     replies = sorted({reply for opening in found for reply in opening.parts})
-    picks = {name: cheapest(found, Strategy(name)) for name in ONE_STEP}
+    pickers = {opening.probe: list[str]() for opening in found}  # the strategies that start with each
+    for name in ONE_STEP:
+        pickers[cheapest(found, Strategy(name))].append(name)
     if as_json:
-        described = [_described(opening, replies, picks) for opening in found]
+        described = [_described(opening, replies) | {"picked_by": pickers[opening.probe]} for opening in found]
         print_json({"codes": rules.secret_count, "replies": [*map(rules.shown, replies)], "openings": described})
         return
     secrets = counted(rules.secret_count, "secret" if rules.free_probes else "code")
     print(f"{game_in_words(rules)}: the {secrets} by their reply (blacks{'' if rules.blacks_only else ',whites'})")
     if len(found) > MOST_SHOWN:
         print(f"Of {len(found):,} different first probes, a strategy picks these. --json gives them all.")
-        found = [opening for opening in found if opening.probe in picks.values()]
+        found = [opening for opening in found if pickers[opening.probe]]
         replies = [reply for reply in replies if any(reply in opening.parts for opening in found)]
     for group in _side_by_side(found):
         rows = [[in_digits(reply, rules), *(f"{one.parts.get(reply, 0):,}" for one in group)] for reply in replies]
         print()
         print_table(["Reply", *(opening.probe for opening in group)], rows, "<" + ">" * len(group))
     print()
-    _print_measures(found, picks)
+    _print_measures(found, pickers)
 
 
-def _described(opening: Opening, replies: list[Any], picks: dict[str, str]) -> dict[str, Any]:
-    return {
-        "probe": opening.probe,
-        "in_pool": opening.in_pool,
-        "part_sizes": [opening.parts.get(reply, 0) for reply in replies],
-        **{measure: getattr(opening, measure) for measure in OF_PARTS},
-        "picked_by": _pickers(opening, picks),
-    }
-
-
-def _pickers(opening: Opening, picks: dict[str, str]) -> list[str]:
-    return [strategy for strategy, probe in picks.items() if probe == opening.probe]
+def _described(opening: Opening, replies: list[Any]) -> dict[str, Any]:
+    sizes = [opening.parts.get(reply, 0) for reply in replies]
+    figures = {measure: getattr(opening, measure) for measure in OF_PARTS}
+    return {"probe": opening.probe, "in_pool": opening.in_pool, "part_sizes": sizes} | figures
 
 
 def _side_by_side(found: list[Opening]) -> list[list[Opening]]:
@@ -75,12 +69,13 @@ def _side_by_side(found: list[Opening]) -> list[list[Opening]]:
     return [found[start : start + across] for start in range(0, len(found), across)]
 
 
-def _print_measures(found: list[Opening], picks: dict[str, str]) -> None:
-    best, rows = {KINDS[name].measure: probe for name, probe in picks.items()}, list[list[str | Text]]()
+def _print_measures(found: list[Opening], pickers: dict[str, list[str]]) -> None:
+    rows = list[list[str | Text]]()
     for one in found:
+        best = {KINDS[name].measure for name in pickers[one.probe]}
         cells = (
-            Text(format(getattr(one, key), measure.form), "bold cyan" if best[key] == one.probe else "")
+            Text(format(getattr(one, key), measure.form), "bold cyan" if key in best else "")
             for key, measure in OF_PARTS.items()
         )
-        rows.append([one.probe, *cells, ", ".join(_pickers(one, picks))])
+        rows.append([one.probe, *cells, ", ".join(pickers[one.probe])])
     print_table(["Probe", *(measure.heading for measure in OF_PARTS.values()), "Picked by"], rows, "<>>>>")

@@ -11,7 +11,7 @@ from typer import Argument, Option
 lazy import polars as pl
 lazy from tabulate import tabulate
 
-from knuthstudy.cli.options import Options, StrategyOptions, TreeOption
+from knuthstudy.cli.options import Options, StrategyOptions, TreeOption, path_option
 from knuthstudy.cli.output import note, on_one_line, print_table
 from knuthstudy.errors import BadInput
 lazy from knuthstudy.report.table import study_catalog
@@ -19,6 +19,7 @@ lazy from knuthstudy.tree.sql import Catalog, batches, flattened, needs_catalog
 
 type Batches = Generator[pl.DataFrame]
 Form = Literal["table", "csv", "json", "markdown", "latex"]
+Study = Annotated[Path | None, path_option("--study", metavar="FOLDER", help="A study's folder, in place of a tree.")]
 
 TABLE_ROWS = 2000
 # What Markdown would read as markup; tabulate escapes only LaTeX. An underscore inside a word is no markup.
@@ -29,9 +30,7 @@ def sql(
     query: Annotated[str, Argument(metavar="QUERY", help="A SELECT statement, in quotes.")],
     options: StrategyOptions,
     file: TreeOption = None,
-    study: Annotated[
-        Path | None, Option("--study", metavar="FOLDER", help="A study's folder, in place of a tree.", readable=False)
-    ] = None,
+    study: Study = None,
     form: Annotated[Form, Option("--format", case_sensitive=False, help="How to print the rows.")] = "table",
 ) -> None:
     """Run a query in DuckDB's SQL on a saved tree or a study.

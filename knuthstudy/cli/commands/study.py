@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Annotated
 
 from rich.text import Text
-from typer import Exit, Option
+from typer import Exit
 
-from knuthstudy.cli.options import Json, WorkerOptions, blaming, flag
+from knuthstudy.cli.options import Json, WorkerOptions, blaming, flag, path_option
 from knuthstudy.cli.output import note, print_fields, print_json, print_table
 from knuthstudy.cli.progress import watched
 from knuthstudy.errors import NoAnswer, Undecided
@@ -25,6 +25,9 @@ lazy from knuthstudy.study.study import Listener, Study, carry_out, check_output
 VALUE_WIDTH = 16
 STUDY_HEADINGS = "Game", "Strategy", "First", "Total", "Mean", "Worst", "Result"
 STUDY_ROW = "{:<{widths[0]}}  {:<{widths[1]}}  {:<{widths[2]}}  {:>11}  {:>7}  {:>5}  {}"
+OUTPUTS = Path("outputs")
+Out = Annotated[Path, path_option("--out", metavar="FOLDER", help="Where the trees and the results go.")]
+NoReport = Annotated[bool, flag("--no-report", help="Write the trees and the table only.")]
 
 
 def reproduce(options: WorkerOptions, as_json: Json = False) -> None:
@@ -58,14 +61,7 @@ def _lines(value: Value) -> list[str]:
     return textwrap.wrap(" ".join(map(str, value)) if isinstance(value, list) else str(value), VALUE_WIDTH)
 
 
-def study(
-    options: WorkerOptions,
-    out: Annotated[
-        Path, Option("--out", metavar="FOLDER", help="Where the trees and the results go.", readable=False)
-    ] = Path("outputs"),
-    no_report: Annotated[bool, flag("--no-report", help="Write the trees and the table only.")] = False,
-    as_json: Json = False,
-) -> None:
+def study(options: WorkerOptions, out: Out = OUTPUTS, no_report: NoReport = False, as_json: Json = False) -> None:
     """Build many trees, and compare them in a table and an HTML report.
 
     The table `[study]` in config.toml lists the games, strategies and first probes. Results that are already
