@@ -80,7 +80,7 @@ def picture(game: Game) -> bytes:
         else:
             pools(lead, right)
             caption(right, "The secrets that still fit, turn by turn")
-        figure.savefig(image, format="png", dpi=150, metadata={"Software": None})
+        figure.savefig(image, format="png", dpi=150, metadata={"Software": "knuthstudy"})
     return image.getvalue()
 
 

@@ -10,7 +10,6 @@ from math import inf
 from pathlib import Path
 
 import msgspec
-import polars as pl
 
 from knuthstudy.errors import BadInput, NoAnswer, NoTree
 from knuthstudy.files import write_text
@@ -18,13 +17,11 @@ from knuthstudy.kernels.jit.version import SEARCH_VERSION
 from knuthstudy.report.table import Result, Row, frame_of, no_tree_row, settings_row, tree_row
 from knuthstudy.run import Run
 from knuthstudy.solver.build import build_file
+from knuthstudy.study.folder import RECORD_SUFFIX, check_free
 from knuthstudy.study.plan import Case
 from knuthstudy.tree.file import default_path
-from knuthstudy.tree.header import HEADER_KEY
 from knuthstudy.tree.table import POLARS_ERRORS
 from knuthstudy.tree.tree import Tree, load
-
-RECORD_SUFFIX = ".search.json"
 
 
 class Record(msgspec.Struct):
@@ -94,7 +91,8 @@ def read_record(path: Path) -> Record:
 
 def _new_result(case: Case, path: Path, run: Run) -> Result:
     rules, strategy, limit, started = case.rules, case.strategy, run.time_limit, time.monotonic()
-    _check_no_other_table(path)
+    check_free(path)
+    check_free(record_path := path.with_suffix(RECORD_SUFFIX))
     inherited = _inherited(case, path)
     try:
         build_file(rules, strategy, path, run)
@@ -106,10 +104,10 @@ def _new_result(case: Case, path: Path, run: Run) -> Result:
         is_own = tree.origin.search == SEARCH_VERSION and _reached(tree.stats()) != inherited
         row = tree_row(tree, limit if is_own and not tree.origin.finished else None)
     if tree is not None and _is_final(tree):
-        path.with_suffix(RECORD_SUFFIX).unlink(missing_ok=True)
+        record_path.unlink(missing_ok=True)
     else:
         record = Record(SEARCH_VERSION if tree is None else tree.origin.search, row, (SEARCH_VERSION, limit))
-        write_text(path.with_suffix(RECORD_SUFFIX), [msgspec.json.encode(record).decode(), "\n"])
+        write_text(record_path, [msgspec.json.encode(record).decode(), "\n"])
     return Result(rules, strategy, row, tree, False)
 
 
@@ -123,13 +121,6 @@ def _inherited(case: Case, path: Path) -> int | None:
             if had and had < (case.time_limit or inf):
                 return None
     return reached
-
-
-def _check_no_other_table(path: Path) -> None:
-    """Refuses to build over a sound Parquet file that is no tree's, as one is that a user has edited."""
-    with suppress(OSError, TypeError, *POLARS_ERRORS):  # TypeError is for a name that is not UTF-8
-        if path.is_file() and HEADER_KEY not in pl.read_parquet_metadata(path.absolute()):
-            raise BadInput(f"{path} is in the way, and holds no tree. Move it, or choose another folder.")
 
 
 def _is_final(tree: Tree) -> bool:

@@ -1,7 +1,7 @@
 """Carrying out a study: a search for each case, a table of them all, and the report."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from io import BytesIO
@@ -16,22 +16,13 @@ from knuthstudy.keywords import check_type
 from knuthstudy.report.games import games_of
 from knuthstudy.report.table import CSV_FILE, TABLE_FILE, Result, csv_of, frame_of
 from knuthstudy.run import Run
+from knuthstudy.study.folder import PAGE_FILE, PICTURE_FILE, check_free, is_own
 from knuthstudy.study.plan import Failure, StudyKeywords, StudyPlan, make_plan
 from knuthstudy.study.results import result_of, tree_path
 from knuthstudy.tree.tree import Tree
 from knuthstudy.wording import counted, setting
 lazy from knuthstudy.report.charts import picture
 lazy from knuthstudy.report.page import page
-
-PAGE_FILE, PICTURE_FILE = "report.html", "report.png"
-# What the start or the end of each file has if a study wrote it. Of the picture, that is only its width.
-SIGNATURES = {
-    TABLE_FILE: b"mean_guesses",
-    CSV_FILE: b"game,pegs,colors,",
-    PAGE_FILE: b"<footer>Made by knuthstudy",
-    PICTURE_FILE: b"IHDR" + (1740).to_bytes(4),
-}
-END_BYTES = 2**16
 
 
 @dataclass
@@ -85,26 +76,10 @@ def check_outputs(plan: StudyPlan, folder: Path, report: bool, config: Path | No
         )
     if folder == Path("-"):
         raise BadInput("A study writes several files, and so cannot go to standard output. Give a folder.")
-    for name in SIGNATURES if report else (TABLE_FILE, CSV_FILE):
+    for name in (TABLE_FILE, CSV_FILE, PAGE_FILE, PICTURE_FILE) if report else (TABLE_FILE, CSV_FILE):
         check_not_input(folder / name, config, *plan.inputs)
         check_writable(folder / name)
-        _check_free(folder / name)
-
-
-def _check_free(path: Path) -> None:
-    if path.exists() and path.stat().st_size and not _is_own(path):
-        raise BadInput(f"{path} is in the way, and no study wrote it. Move it, or choose another folder.")
-
-
-def _is_own(path: Path) -> bool:
-    """Whether a study wrote the file. A picture counts only beside its page."""
-    if not path.is_file() or (path.name == PICTURE_FILE and not _is_own(path.with_name(PAGE_FILE))):
-        return False
-    with suppress(PermissionError), path.open("rb") as file:
-        start = file.read(END_BYTES)
-        file.seek(max(path.stat().st_size - END_BYTES, 0))
-        return SIGNATURES[path.name] in start + file.read()
-    return False
+        check_free(folder / name)
 
 
 def carry_out(plan: StudyPlan, folder: Path, report: bool, run: Run, tell: Listener) -> Study:
@@ -148,8 +123,8 @@ def _write(study: Study, folder: Path, contents: dict[str, bytes]) -> None:
     """Writes these files. None is replaced until all are written."""
     with ExitStack() as drafts:
         for name, content in contents.items():
-            _check_free(folder / name)  # again, since hours may have passed
+            check_free(folder / name)  # again, since hours may have passed
             drafts.enter_context(replacing(folder / name)).write_bytes(content)
-        for path in filter(_is_own, (folder / PICTURE_FILE, folder / PAGE_FILE)):
+        for path in filter(is_own, (folder / PICTURE_FILE, folder / PAGE_FILE)):
             path.unlink()  # first, so that it never stands beside a table that it does not show
     study.files += [folder / name for name in contents if name != CSV_FILE]

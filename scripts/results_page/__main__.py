@@ -14,7 +14,8 @@ from knuthstudy.errors import BadInput, NoAnswer
 from knuthstudy.files import write_text
 from knuthstudy.report.grid import IS_CLASSIC, grid
 from knuthstudy.report.table import ROW_SCHEMA, TABLE_FILE, Row, csv_of, frame_of, tree_row
-from knuthstudy.study.results import RECORD_SUFFIX, read_record
+from knuthstudy.study.folder import RECORD_SUFFIX
+from knuthstudy.study.results import read_record
 from knuthstudy.tree.tree import load
 from knuthstudy.wording import clock
 

@@ -296,6 +296,26 @@ def test_a_user_s_table_in_the_place_of_a_tree_stays(cli):
     assert pl.read_parquet("knuth-2x2.parquet").equals(notes)
 
 
+@pytest.mark.parametrize("name", ["knuth-2x2.parquet", "knuth-2x2.search.json"])
+def test_a_user_s_text_in_the_place_of_a_tree_or_a_record_stays(cli, name):
+    Path(name).write_text("mine")
+    result = study(cli, 'games = "2x2-3"', "--no-report --out .")
+    assert result.status == 1 and f"{name} is in the way" in result.err
+    assert Path(name).read_text() == "mine"
+
+
+def test_a_study_knows_its_picture_without_its_page_and_an_unsigned_one_beside_it(cli):
+    study(cli, 'games = "2x2"', "")
+    Path("outputs/report.html").rename("sent.html")
+    assert cli("study").status == 0
+    picture = Path("outputs/report.png")
+    picture.write_bytes(picture.read_bytes().replace(b"knuthstudy", b"matplotlib"))
+    Path("outputs/report.html").unlink()
+    assert "report.png is in the way" in cli("study").refusal
+    Path("sent.html").rename("outputs/report.html")
+    assert cli("study --no-report").status == 0 and not picture.exists()
+
+
 def test_the_other_rules_are_told_apart_and_a_list_is_found_beside_the_config(cli):
     Path("plans").mkdir()
     Path("plans/list.txt").write_text("112\n123\n231\n333\n")
