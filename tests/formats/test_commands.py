@@ -127,4 +127,5 @@ def test_diff_matches_symbols_by_name_where_their_order_would_make_another_game(
         cli(
             f"import - --format knuth --pegs 2 --no-leading-zero --symbols {symbols} --out {name}", stdin=f"6 ({probe})"
         )
-    assert "012 and 120, and are matched by name.\nThe trees differ at 1 state." in cli("diff a b").out
+    out = cli("diff a b").out
+    assert "012 and 120, and are matched by name.\nThe trees differ at 1 state." in out and "map" not in out

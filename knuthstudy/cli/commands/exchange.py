@@ -126,7 +126,7 @@ def _print_forks(difference: comparison.Difference, rules: Rules) -> None:
     print_table(["After", "Pool", "", "Probe", "Largest part", "Total", "Worst"], rows, "<><<>>>")
     marked = not all(fork.a.in_pool and fork.b.in_pool for fork in forks)
     notes = ["* cannot be the secret."] * marked + [f"--limit shows the other {hidden:,}."] * (hidden > 0)
-    if difference.renaming and not difference.equivalent:
+    if difference.renaming and not difference.equivalent and _changes(difference.renaming, rules.symbols):
         notes.insert(0, "B's probes are shown under the map.")
     if notes:
         print("", *notes, sep="\n")
