@@ -31,7 +31,8 @@ def forecast(plan: StudyPlan, folder: Path, run: Run) -> str:
     if None in limits:
         times.append(f"{counted(limits.count(None), 'exact search')} with no time limit")
     cases += f", {reused:,} of them done earlier" * bool(reused)
-    return f"{cases}. Estimated time: {', plus '.join(times)}. On first use, compiling adds up to two minutes."
+    compiling = " On first use, compiling adds up to two minutes." * bool(left)
+    return f"{cases}. Estimated time: {', plus '.join(times)}.{compiling}"
 
 
 def _search_seconds(rules: Rules, strategy: Strategy, run: Run) -> float:

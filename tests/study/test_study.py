@@ -241,6 +241,7 @@ def test_sizes_in_a_range_that_cannot_exist_are_skipped(cli):
 
 def test_the_start_says_the_cases_and_the_time(cli):
     assert study(cli, 'games = "2x2-3"').err.startswith("2 cases. Estimated time: about 0:00:01. On first use")
+    assert cli("study --no-report").err == "2 cases, 2 of them done earlier. Estimated time: about 0:00:01.\n"
     capped = '{ strategy = "optimal", max_guesses = 3, time_limit = "2m" }'
     assert study(cli, f'games = "2x2-3"\nstrategies = ["knuth", "optimal", {capped}]').err == (
         "6 cases, 2 of them done earlier. Estimated time: about 0:00:01, "
