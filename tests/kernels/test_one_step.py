@@ -107,9 +107,9 @@ def test_the_plain_counter_counts_every_candidate(pool_only):
 @pytest.mark.parametrize(
     ("pegs", "colors", "settings", "counted"),
     [
-        (4, 6, {}, 15_873),
-        (5, 8, {"strategy": "entropy"}, 5_132_253),
-        (8, 3, {}, 2_258_518),
+        (4, 6, {}, 12_665),
+        (5, 8, {"strategy": "entropy"}, 4_453_442),
+        (8, 3, {}, 1_721_819),
         (7, 7, {"no_repeats": True}, 432_501),
     ],
 )

@@ -5,6 +5,7 @@ from knuthstudy.kernels.jit.compiling import inlined, inner
 from knuthstudy.kernels.jit.lanes import (
     BYTE_MAX,
     LANES,
+    TABLE,
     Lanes,
     Mask,
     add_to_max,
@@ -48,7 +49,8 @@ def sieve(
     store(counts["spent"], 0, zeros())
     for place in range(tables.pegs + 1):
         hits, size = class_at(classes, tables.pegs, place)
-        most = part_limit(pricing.prices, best, classes.bag, hits, may_tie)
+        is_priced = pricing.summed and size < TABLE  # by rough prices, whatever its parts
+        most = size if is_priced else part_limit(pricing.prices, best, classes.bag, hits, may_tie)
         if size <= (1 if pricing.summed else most) or size > BYTE_MAX:
             break
         list_class(tables, survey, classes, hits)

@@ -34,12 +34,12 @@ from knuthstudy.kernels.scan.classes import (
 )
 from knuthstudy.kernels.scan.counts import COUNTS, Block, BlockCounts, block_of, on_palette, pick_entries, probe_in
 from knuthstudy.kernels.scan.survey import Palette, Survey, make_survey, take_survey
-from knuthstudy.kernels.scan.thinning import STRETCH, Thinning, make_thinning, queued_block, thin, weigh_pegs
+from knuthstudy.kernels.scan.thinning import Thinning, make_thinning, queued_block, thin, weigh_pegs
 from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Tables, copy_rows
 
 SMALL_POOL = 24  # up to here, weighing members one by one is quicker than finding them in the scan
 SAMPLE = 4  # members of a larger pool that give the scan a cost to beat
-WORTH_THINNING = 20_000  # pairs of an arrangement and a member of its largest class ...
+WORTH_THINNING = 12_000  # pairs of an arrangement and a member of its largest class ...
 OVERHEAD = 40  # ... with this many more members, for what counting a block costs besides
 Collector = Any  # a named tuple that implements `collect`
 
@@ -164,7 +164,7 @@ def _in_order(tables: Tables, palette: Palette, block: int) -> Mask:
         if palette["after"][color] != color:
             earlier = load(tables.holds, first + palette["after"][color] * tables.max_copies)
             lanes &= load(tables.holds, first + color * tables.max_copies) <= earlier
-        if palette["limited"] and palette["places"][color] < tables.max_copies:
+        if palette["places"][color] < tables.max_copies:
             lanes &= load(tables.holds, first + color * tables.max_copies + palette["places"][color]) == 0
     return lanes
 
@@ -215,28 +215,39 @@ def weigh_bag(
     """
     best, palette, count = scan.best, scan.survey.palette, signed(tables.bags[unsigned(bag)]["arrangements"])
     start, end = 0, (count + LANES - 1) // LANES
-    pairs = count * (class_at(scan.classes, tables.pegs, 0)[1] + OVERHEAD)
-    is_large = pairs >= WORTH_THINNING or palette["symmetries"] > 0
-    to_thin, queued, done = is_large, 0, 0  # queued arrangements come before block `start`
+    pairs = WORTH_THINNING if palette["symmetries"] else class_at(scan.classes, tables.pegs, 0)[1] + OVERHEAD
+    thin_from, queued, done = 0, 0, 0  # queued arrangements come before block `start`
     while start < end or done < queued:
         block = queued_block(scan.thinning, bag, done) if done < queued else block_of(tables, bag, start)
         may_tie = has_members or (may_tie and _wins_tie(tables, palette, best, block))
         if not (may_tie or may_win) or scan.classes.bag["floor"] > cost_limit(best, may_tie) or is_raised(scan.stop):
             return
+        if done >= queued and start >= thin_from and (count - start * LANES) * pairs >= WORTH_THINNING:
+            last = _end_of_ties(tables, palette, best, bag, start, end) if may_tie and not has_members else end
+            thin_from = last
+            if (last - start) * LANES * pairs >= WORTH_THINNING and weigh_pegs(
+                tables, scan.pricing.prices, scan.survey, scan.classes, best, may_tie, scan.thinning
+            ):
+                reached, queued = thin(tables, scan.survey, bag, start, last, scan.thinning)
+                if palette["symmetries"] or 4 * queued < 3 * LANES * (reached - start):  # did a quarter go?
+                    thin_from = reached
+                start, done = reached, 0
+                continue
         if done < queued:
             lanes, done = first_bits(queued - done), done + LANES
-        elif to_thin and weigh_pegs(
-            tables, scan.pricing.prices, scan.survey, scan.classes, best, may_tie, scan.thinning
-        ):
-            last = min(end, start + STRETCH) if may_tie and not has_members else end  # the ties may end soon
-            reached, queued = thin(tables, scan.survey, bag, start, last, scan.thinning)
-            to_thin = palette["symmetries"] > 0 or 4 * queued < 3 * LANES * (reached - start)  # did a quarter go?
-            start, done = reached, 0
-            continue
         else:
-            lanes, start, to_thin = first_bits(count - start * LANES), start + 1, False
+            lanes, start = first_bits(count - start * LANES), start + 1
         if _weigh_block(tables, scan, collector, block, lanes, has_members, may_tie):
-            may_tie, to_thin = True, is_large
+            may_tie, thin_from = True, start
+
+
+@inlined
+def _end_of_ties(tables: Tables, palette: Palette, best: Best, bag: int, start: int, end: int) -> int:
+    """One of the bag's first blocks in which no outsider wins a tie. From there on, a stricter limit thins it."""
+    length = 2
+    while start + length < end and _wins_tie(tables, palette, best, block_of(tables, bag, start + length)):
+        length *= 2
+    return min(start + length, end)
 
 
 @inlined

@@ -115,10 +115,11 @@ def _class_sizes(survey: Survey, run_hits: Bytes, hits: int) -> Lanes:
 @inlined
 def can_cut(pegs: int, layout: Layout, classes: Classes, most: int) -> Mask:
     """The bags whose classes could all be cut into parts of at most that size."""
-    lanes = -1
+    fullest = widen(zeros())  # a class that just fits counts as the whole pool
     for hits in range(pegs + 1):
-        lanes &= load(classes.bags["sizes"], hits) <= min(most * layout["ways"][hits], layout["size"])
-    return lanes
+        spare = max(0, layout["size"] - most * layout["ways"][hits])
+        fullest = greatest(fullest, load(classes.bags["sizes"], hits) + spare)
+    return fullest <= layout["size"]
 
 
 @inlined

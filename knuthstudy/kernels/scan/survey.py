@@ -9,7 +9,7 @@ from knuthstudy.kernels.jit.bits import count_bits, first_bits, has_bit, signed,
 from knuthstudy.kernels.jit.compiling import inlined, inner
 from knuthstudy.kernels.jit.lanes import TABLE, TABLES_PER_VECTOR, aligned
 from knuthstudy.kernels.jit.references import by_reference
-from knuthstudy.kernels.pools import Pool, Turns, color_at, color_in_lane, colors_in
+from knuthstudy.kernels.pools import Pool, Turns, color_at, color_in_lane
 from knuthstudy.kernels.pricing import Best
 from knuthstudy.kernels.symmetry import (
     SYMMETRY,
@@ -37,10 +37,11 @@ PALETTE = np.dtype(
         ("absent", np.int64),  # two sets of interchangeable colours
         ("unplayed", np.int64),
         ("symmetries", np.int64),  # how many are listed; 0 if they are not worth testing
+        ("present", np.int64, MAX_PEGS),  # the colours that members have at each position
         ("lowest_color", np.int64),
         ("limited", np.int64),  # the number of first positions at which candidates leave out some colours
         ("left_out", np.uint8, (MAX_ROWS, TABLE)),  # [position * PAGES + page, entry]: 1 for such a table colour
-        ("places", np.uint8, MAX_COLORS),  # the number of positions at which a table colour is not left out
+        ("places", np.uint8, MAX_COLORS),  # the most pegs of a table colour
         ("real_colors", np.uint8, MAX_COLORS),
         ("table_colors", np.uint8, MAX_COLORS),  # `tables.colors` for a colour off the palette
         ("after", np.uint8, MAX_COLORS),  # a bag may hold a table colour only if it holds this one
@@ -102,9 +103,8 @@ def make_survey(tables: Tables, size: int) -> Survey:
 @inner
 def take_survey(tables: Tables, survey: Survey, pool: Pool, turns: Turns, depth: int, best: Best) -> None:
     """Surveys the pool that the first `depth` turns have left."""
-    palette, layout, present = survey.palette, survey.layout, 0
-    for member in pool:
-        present |= colors_in(member["code"], tables.pegs)
+    palette, layout = survey.palette, survey.layout
+    present = _find_colors(tables.pegs, pool, best["members_done"], palette["present"])
     palette["absent"] = palette["unplayed"] = palette["symmetries"] = layout["twin_count"] = 0
     if not best["wants_images"]:
         palette["absent"], palette["unplayed"] = interchangeable_colors(tables, present, turns, depth)
@@ -112,12 +112,31 @@ def take_survey(tables: Tables, survey: Survey, pool: Pool, turns: Turns, depth:
         count = find_symmetries(tables.reorderings, tables.renamable, turns, depth, survey.symmetries)
         palette["symmetries"] = count if count > 1 or count_bits(palette["unplayed"]) > 1 else 0
     _choose_palette(tables, palette)
-    _limit_positions(tables, palette, pool, turns, depth, has_separate_pegs(tables) and not best["wants_images"])
+    _limit_positions(tables, palette, turns, depth, has_separate_pegs(tables) and not best["wants_images"])
+    if best["members_done"] and tables.absent_needed == 1:
+        _limit_copies(tables, palette)
     _choose_layout(tables, palette["lowest_color"], pool, best["members_done"], layout)
     if not best["wants_images"]:
         _list_twins(tables, turns, depth, best["members_done"], layout)
     _mark_matches(tables, palette, layout, pool, survey.matches)
     _list_runs(tables, survey, pool)
+
+
+@inlined
+def _find_colors(pegs: int, pool: Pool, members_done: bool, present: Integers) -> int:
+    """Notes the members' colours at each position, and returns all those that can tell members apart.
+
+    A colour that members have only where they all agree adds the same hits and blacks to each, as if it were absent.
+    But a probe needs it to be a member.
+    """
+    telling = 0
+    for position in range(pegs):
+        colors = 0
+        for member in pool:
+            colors |= 1 << color_at(member["code"], position, pegs)
+        present[position] = colors
+        telling |= colors if without_lowest(colors) or not members_done else 0
+    return telling
 
 
 @inlined
@@ -144,21 +163,29 @@ def _choose_palette(tables: Tables, palette: Palette) -> None:
 
 
 @inlined
-def _limit_positions(tables: Tables, palette: Palette, pool: Pool, turns: Turns, depth: int, separately: bool) -> None:
+def _limit_positions(tables: Tables, palette: Palette, turns: Turns, depth: int, separately: bool) -> None:
     """Leaves out the barred colour at the first position and, if pegs are taken separately, needless ones at each."""
     palette["limited"] = tables.pegs if separately else signed(tables.barred != NO_COLOR)
-    for color in range(palette["lowest_color"], tables.colors if palette["limited"] else 0):
+    for color in range(palette["lowest_color"], tables.colors):
         palette["places"][color] = tables.pegs
     for position in range(palette["limited"]):
-        present = 0
-        for number in range(len(pool) if separately else 0):
-            present |= 1 << color_at(pool[number]["code"], position, tables.pegs)
-        needless = needless_at(tables, position, present, turns, depth) if separately else 0
+        needless = needless_at(tables, position, palette["present"][position], turns, depth) if separately else 0
         for color in range(palette["lowest_color"], tables.colors):
             real = palette["real_colors"][color]
             is_left_out = has_bit(needless, signed(real)) or (position == 0 and real == tables.barred)
             palette["left_out"][position * PAGES + color // PAGE_COLORS, color % PAGE_COLORS] = is_left_out
             palette["places"][color] -= is_left_out
+
+
+@inlined
+def _limit_copies(tables: Tables, palette: Palette) -> None:
+    """A colour needs no more pegs than the positions where members have it, if a lower, absent one can fill in."""
+    for color in range(palette["lowest_color"], tables.colors):
+        real, places = signed(palette["real_colors"][color]), 0
+        if palette["absent"] & first_bits(real):
+            for position in range(tables.pegs):
+                places += has_bit(palette["present"][position], real)
+            palette["places"][color] = min(places, signed(palette["places"][color]))
 
 
 @inlined
