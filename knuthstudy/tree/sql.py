@@ -30,7 +30,7 @@ SETTINGS: dict[str, Any] = {
     "enable_external_file_cache": False,
     "python_enable_replacements": False,  # or a name in a query could be one of our variables
 }
-POLL_SECONDS = 0.05  # under Polars' handler, Ctrl-C would not end a wait that has no limit
+POLL_SECONDS = 0.05  # on Windows, Ctrl-C would not end a wait that has no limit
 KEPT_TYPES = ("boolean", "ubigint", "null", "date", "time", "timestamp", "timestamp with time zone")
 MISREAD = re.compile(r"[\\\ud800-\udfff]")  # in a path: DuckDB takes only UTF-8, and may read a backslash as a slash
 TOO_LARGE = "Cast a term to a wider type, as in 100000::BIGINT * 100000. A result past 64 bits must be a DOUBLE."

@@ -1,5 +1,7 @@
 """The tree's table: its columns, and what any store of its rows offers."""
 
+import signal
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +15,9 @@ from polars.io.plugins import register_io_source
 
 from knuthstudy.rules.game import Reply, Rules
 from knuthstudy.rules.replies import in_digits
+
+if sys.platform != "win32":  # importing Polars has installed a handler under which a read or a write outlasts Ctrl-C
+    signal.siginterrupt(signal.SIGINT, True)
 
 
 class Node(NamedTuple):

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -114,6 +115,14 @@ def test_a_program_can_converse_through_pipes_and_interrupt(command, naive_tree)
         child.stdin.write(b"\xff\nB\n")
         child.stdin.flush()
         assert any(line.startswith(b"Guess 2: play") for line in child.stdout)
+        await_read(child.pid)
+        child.send_signal(signal.SIGINT)
+        assert child.wait(timeout=30) == 130
+
+
+def test_ctrl_c_ends_the_wait_for_a_tree_from_a_pipe(command):
+    os.mkfifo("pipe")
+    with subprocess.Popen([*command, "stats", "pipe"]) as child, Path("pipe").open("wb"):
         await_read(child.pid)
         child.send_signal(signal.SIGINT)
         assert child.wait(timeout=30) == 130

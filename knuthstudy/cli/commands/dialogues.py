@@ -2,7 +2,6 @@
 
 import io
 import re
-import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -280,8 +279,6 @@ def _ask(prompt: str, rules: Rules) -> str | None:
     """The next line that is not blank; None on `quit` or at the end of input. Only a terminal is prompted."""
     if sys.stdin is None:
         return None
-    # Polars installs a handler under which a read outlasts Ctrl-C. Setting Python's again ends that.
-    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
     prompt, line = prompt if sys.stdin.isatty() else "", ""
     try:
         while not line:

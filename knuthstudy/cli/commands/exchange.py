@@ -1,6 +1,5 @@
 """The commands that write trees as text, read them from text, and compare them."""
 
-import signal
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -47,9 +46,7 @@ def import_(text: TextIn, options: GameOptions, form: Imported, out: TreeOut, as
     check_not_input(out, text, *options.inputs)
     rules = options.rules if options.typed or form.lower() != "json" else None  # the config has no say in JSON's rules
     check_writable(out)
-    read = read_tree_file  # this imports Polars, under whose handler Ctrl-C would end no read
-    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
-    tree = read(text, form, rules)
+    tree = read_tree_file(text, form, rules)
     tree.save(out)
     print_summary(tree, Path(out), options.config_path, as_json)
 
