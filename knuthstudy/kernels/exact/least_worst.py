@@ -11,7 +11,7 @@ import numpy as np
 from knuthstudy.kernels.exact.bounds import capacity
 from knuthstudy.kernels.exact.by_cubes import ByCubes, can_sift, evenest_within, next_sifted, separating_probe
 from knuthstudy.kernels.exact.memo import recall, remember
-from knuthstudy.kernels.exact.parts import enter_part, lay_out, split
+from knuthstudy.kernels.exact.parts import enter_line, enter_part, lay_out, split
 from knuthstudy.kernels.exact.state import (
     IMPOSSIBLE,
     NO_PROBE,
@@ -34,6 +34,8 @@ GROWTH = 4  # from one width to the next
 WIDEST = 64  # the last width before the unlimited one
 SHORT_TRY = 4  # the work of a short try with all probes: so many scans of the pool for each unit of width
 WASTED_SHARE = 0.1  # of a task's work, beyond which such tries are not worth making
+MOST_FOR_LINES = 256  # codes in a pool whose longest line is sought, pair by pair
+_BASE = 2**15  # the memo has two digits for a pool: guesses that are too few, and guesses that are enough. 0 if unknown
 
 
 class AnyTree(NamedTuple):
@@ -74,12 +76,10 @@ def first_winner(source: ByCubes, tables: Tables, search: SearchState, level: in
     """A probe that wins the level's pool at its width, or NO_PROBE. It is the first such if asked for in order."""
     frame, sifts = search.frames[level], not in_order and can_sift(source, tables, search, level)
     may_skip = search.shortcuts and level > 0  # a task must account for each probe of level 0
-    has_memo = may_skip and frame["guesses"] > 3
-    if has_memo and recall(search.memo, pool_at(search, level))[0] >= frame["guesses"]:
-        return NO_PROBE  # all probes have lost it with no fewer guesses, and which turns left it does not matter
+    if search.shortcuts and not sifts and _has_lost_line(source, tables, search, level):
+        return NO_PROBE
     frame["drawn"] = tried = 0
     search.progress["pools"] += 1
-    work, wasted = search.progress["work"], search.progress["wasted"]
     while frame["size"] <= capacity(tables.win + 1, frame["guesses"]):
         if may_skip and tried == 1 and _is_soon_refuted(source, tables, search, level):
             break
@@ -99,11 +99,7 @@ def first_winner(source: ByCubes, tables: Tables, search: SearchState, level: in
         while waiting and not is_stopped(search):
             reply = _largest(frame, waiting)  # the likeliest to be lost
             enter_part(search, level, reply)
-            if frame["guesses"] == 3 and not can_sift(source, tables, search, level + 1):
-                winner = separating_probe(source, tables, search, level + 1)
-            else:
-                winner = first_winner(source, tables, search, level + 1, np.bool_(False))
-            if winner == NO_PROBE:
+            if not _is_won(source, tables, search, level + 1):
                 break
             waiting &= ~(1 << reply)
         if is_stopped(search):
@@ -112,10 +108,27 @@ def first_winner(source: ByCubes, tables: Tables, search: SearchState, level: in
         search.progress["tried"] += level == 0
         if not waiting:
             return probe
-    if has_memo and frame["width"] == UNLIMITED and not is_stopped(search):
-        remember(search.memo, pool_at(search, level), frame["guesses"], np.bool_(False))
-        search.progress["wasted"] = wasted - (search.progress["work"] - work)
     return NO_PROBE
+
+
+@view
+def _is_won(source: ByCubes, tables: Tables, search: SearchState, level: int) -> bool:
+    """Whether the level's pool is won at its width. With all probes, that does not depend on the turns that left it."""
+    frame, progress, pool = search.frames[level], search.progress, pool_at(search, level)
+    guesses, work, wasted = frame["guesses"], progress["work"], progress["wasted"]
+    has_memo = search.shortcuts and guesses < _BASE
+    too_few, enough = divmod(recall(search.memo, pool)[0] if has_memo else 0, _BASE)
+    if guesses <= too_few or (frame["width"] == UNLIMITED and 0 < enough <= guesses):
+        return guesses > too_few
+    if guesses == 2 and not can_sift(source, tables, search, level):
+        is_won = separating_probe(source, tables, search, level) != NO_PROBE
+    else:
+        is_won = first_winner(source, tables, search, level, np.bool_(False)) != NO_PROBE
+    if has_memo and frame["width"] == UNLIMITED and not is_stopped(search):
+        known = too_few * _BASE + guesses if is_won else guesses * _BASE + enough
+        remember(search.memo, pool, known, np.bool_(False))
+        progress["wasted"] = progress["wasted"] if is_won else wasted - (progress["work"] - work)
+    return is_won
 
 
 @view
@@ -127,9 +140,25 @@ def _is_soon_refuted(source: ByCubes, tables: Tables, search: SearchState, level
         return False
     frame["width"] = UNLIMITED
     progress["stop_at"] = min(stop_at, work + SHORT_TRY * width * scan_work(tables, frame["size"]))
-    is_lost = first_winner(source, tables, search, level, np.bool_(False)) == NO_PROBE and not is_stopped(search)
+    is_lost = not _is_won(source, tables, search, level) and not is_stopped(search)
     frame["width"], frame["drawn"], progress["stop_at"] = width, drawn, stop_at
-    progress["wasted"] += 0 if is_lost and frame["guesses"] <= 3 else progress["work"] - work
+    progress["wasted"] += progress["work"] - work
+    return is_lost
+
+
+@view
+def _has_lost_line(source: ByCubes, tables: Tables, search: SearchState, level: int) -> bool:
+    """Whether the pool's longest line is lost. What won the pool would win any subset that allows the same probes."""
+    frame, progress = search.frames[level], search.progress
+    is_small = 2 < frame["guesses"] < tables.colors and frame["size"] <= MOST_FOR_LINES
+    if source.lister.by_cost.pool_only or frame["width"] < UNLIMITED or not is_small or is_stopped(search):
+        return False
+    work, stop_at = progress["work"], progress["stop_at"]
+    progress["stop_at"] = stop_at if level else progress["pause_at"]
+    has_line = enter_line(tables, search, level, source.lister.by_cost.tally)
+    is_lost = has_line and not _is_won(source, tables, search, level + 1) and not is_stopped(search)
+    if level == 0:  # a task can hand on the parts of a probe, but not a line, so this must never end it
+        progress["work"], progress["stop_at"] = work, stop_at
     return is_lost
 
 

@@ -1,14 +1,15 @@
 """Cutting a pool into the parts of a probe, 64 members at a time."""
 
 from knuthstudy.kernels.exact.bounds import capacity, counting_bound
-from knuthstudy.kernels.exact.state import TOO_DEEP, Indexes, SearchState, pool_at, words_of
+from knuthstudy.kernels.exact.state import TOO_DEEP, Indexes, SearchState, list_symmetries, pool_at, words_of
 from knuthstudy.kernels.jit.bits import count_bits, first_bits, lowest_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.jit.compiling import inlined, inner
 from knuthstudy.kernels.jit.lanes import LANES, Lanes, load, look_up, only, store, zeros
 from knuthstudy.kernels.pools import Pool, color_at, differing_pegs
+from knuthstudy.kernels.pricing import Tally
 from knuthstudy.kernels.tables import Bytes, Tables
-from knuthstudy.rules.codes import PEG_BITS, pack
-from knuthstudy.rules.game import MAX_PEGS
+from knuthstudy.rules.codes import PEG_BITS, PEG_MASK, pack
+from knuthstudy.rules.game import HOLE, MAX_PEGS
 
 KEY_WORDS = 8  # of room after a pool, for the rest of its key in the memo
 _EVERY_PEG = pack((1,) * MAX_PEGS)
@@ -85,6 +86,39 @@ def enter_part(search: SearchState, level: int, reply: int) -> None:
         while lanes:
             search.indexes[unsigned(place)] = search.indexes[unsigned(word * LANES + lowest_bit(lanes))]
             place, lanes = place + 1, without_lowest(lanes)
+
+
+@inner
+def enter_line(tables: Tables, search: SearchState, level: int, sizes: Tally) -> bool:
+    """Makes the longest line the next level's pool, with as many guesses, unless it is easy to win or the whole pool.
+
+    A *line* is the members that differ at just one position. Its turn is what they share, with a hole at that
+    position, so that the next level has only symmetries that keep the line.
+    """
+    frame, pool, longest, shared, peg = search.frames[level], pool_at(search, level), 0, 0, 0
+    for first in range(len(pool)):
+        code = search.members[unsigned(pool[first])]["code"]
+        for position in range(tables.pegs):
+            sizes[position] = 1
+        for later in range(first + 1, len(pool)):
+            difference = code ^ search.members[unsigned(pool[unsigned(later)])]["code"]
+            if differing_pegs(difference) == 1:
+                place = lowest_bit(difference) // PEG_BITS
+                sizes[place] += 1
+                if sizes[place] > longest:
+                    longest, shared, peg = signed(sizes[place]), code | PEG_MASK << place * PEG_BITS, place * PEG_BITS
+    search.progress["work"] += len(pool) ** 2 // 8
+    if not frame["guesses"] < longest < len(pool):
+        return False
+    for place in range(words_of(frame) * LANES):
+        is_in = place < len(pool) and search.members[pool[place]]["code"] | PEG_MASK << peg == shared
+        search.replies[frame["word"] + place // LANES, place % LANES] = not is_in  # it stands as the part of reply 0
+    frame["parts"][0]["size"], frame["parts"][0]["low"] = longest, 0
+    search.turns[search.depth + level]["probe"] = shared & ~(PEG_MASK << peg) | HOLE << peg
+    list_symmetries(tables, search, level)
+    enter_part(search, level, signed(0))
+    search.frames[level + 1]["guesses"] += 1
+    return True
 
 
 @inlined

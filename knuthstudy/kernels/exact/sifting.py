@@ -128,7 +128,7 @@ def _fine_enough(
     """Those of a block's bags that are not too coarse for parts of `most` codes. It leaves the runs' hits."""
     if bags:
         _find_hits(sieve.hits, tables, runs, block)
-        search.progress["work"] += 2 * len(runs)
+        search.progress["work"] += 20 + 2 * len(runs)
     for hits in range(tables.pegs + 1):
         if bags:
             bags &= _class_sizes(sieve.hits, runs, hits) <= most * _ways(tables.pegs, hits)
@@ -185,14 +185,15 @@ def _sift_block(
         store(sieve.colors, position, look_up(tables.slot_colors, bag, load(tables.slots, slots + position)))
 
     # 1. No part may be too large for the guesses left.
+    has_few_bags = len(tables.bags) <= 4 * tables.bags[bag]["arrangements"]  # or else the finer bound is too slow
     for key in sieve.ranking:
         hits, size = key & 15, key >> 4
         if size <= 1 or not lanes:
             break
         keys = _largest_parts(sieve, tables, search, frame["word"], hits, size, lanes, most)
         lanes, largest = lanes & (keys >> 8 <= most), greatest(largest, keys)
-        if lanes and frame["guesses"] == 3:  # a part must then be separated, by a probe that cuts its class no less
-            sieve.merits[hits] = sieve.merits[hits] or _most_parts(sieve, tables, frame, hits)
+        if lanes and frame["guesses"] == 3 and has_few_bags:  # what separates a part cuts its class no less
+            sieve.merits[hits] = sieve.merits[hits] or _most_parts(sieve, tables, search, frame, hits)
             lanes &= keys >> 8 <= sieve.merits[hits]
 
     # 2. Probes that a symmetry maps to each other win or lose together.
@@ -230,7 +231,7 @@ def _largest_parts(
                 blacks += only(load(sieve.colors, position) == color, one)
             store(sieve.blacks, row, blacks)
             row += 1
-    search.progress["work"] += 2 * size
+    search.progress["work"] += 50 + 2 * size
     largest = widen(zeros())
     for blacks in range(hits + 1):
         sizes = widen(zeros())
@@ -255,13 +256,14 @@ def _first_row(sieve: Sieve, hits: int) -> int:
 
 
 @apart
-def _most_parts(sieve: Sieve, tables: Tables, frame: np.void, hits: int) -> int:
+def _most_parts(sieve: Sieve, tables: Tables, search: SearchState, frame: np.void, hits: int) -> int:
     """A bound on the parts that any probe cuts a class into. The colours that the pool lacks are alike there too."""
     runs, most = sieve.classes[hits, : sieve.lengths[hits]], 0
     for block in range((len(tables.bags) + LANES - 1) // LANES):
         bags = _worth_playing(tables, block, frame["absent"], signed(0))
         if bags:
             _find_hits(sieve.hits, tables, runs, block)
+            search.progress["work"] += 50 + 2 * len(runs)
             parts = widen(zeros())
             for other in range(tables.pegs + 1):
                 parts += least(_class_sizes(sieve.hits, runs, other), _ways(tables.pegs, other))

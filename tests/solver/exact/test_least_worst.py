@@ -94,8 +94,9 @@ def test_a_random_small_game_has_the_naive_worst_case(seed, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_words_that_differ_in_one_letter_have_the_naive_worst_case(seed):
+def test_words_that_differ_in_one_letter_have_the_naive_worst_case(seed, monkeypatch):
     chance = random.Random(seed)
+    monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", [1, 1000, 10**6][seed % 3])
     stems = [("".join(chance.choices("ABCD", k=3)), chance.randrange(3)) for _ in range(chance.randint(1, 3))]
     words = [stem[:at] + letter + stem[at + 1 :] for stem, at in stems for letter in chance.sample("ABCDEFGH", 6)]
     words, free_probes, pool_only, blacks_only = sorted(set(words)), *(chance.random() < 0.25 for _ in range(3))
