@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knuthstudy.kernels.exact.parts import fill_columns, replies_in_word
+from knuthstudy.kernels.exact.bounds import counting_bound
+from knuthstudy.kernels.exact.merits import BagMerits, bound_bags, classes_of, list_bags, make_bag_merits, most_ways
+from knuthstudy.kernels.exact.parts import enter_part, fill_columns, replies_in_word, score
 from knuthstudy.kernels.exact.queue import Queue, has_lower_image, key_for, make_queues, pop, push
 from knuthstudy.kernels.exact.sizes import (
-    VALUES_PER_PASS,
     BlockSizes,
     bound_lanes,
     count_merits,
     count_sizes,
-    count_values,
     likely_total,
     lowest_of,
     make_block_sizes,
@@ -35,24 +35,14 @@ from knuthstudy.kernels.exact.state import (
     next_probe,
     pool_at,
 )
-from knuthstudy.kernels.jit.bits import first_bits, is_raised, lowest_bit, signed, unsigned, without_lowest
+from knuthstudy.kernels.jit.bits import count_bits, first_bits, is_raised, lowest_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.jit.compiling import implements, inlined, kernel
-from knuthstudy.kernels.jit.lanes import (
-    BYTE_MAX,
-    LANES,
-    Lanes,
-    Mask,
-    aligned,
-    greatest,
-    least,
-    load,
-    store,
-    widen,
-    zeros,
-)
+from knuthstudy.kernels.jit.lanes import BYTE_MAX, LANES, Mask, aligned, greatest, least, load, store, widen, zeros
 from knuthstudy.kernels.jit.references import by_reference
-from knuthstudy.kernels.pools import Pool, differing_pegs, probes_by_bag
+from knuthstudy.kernels.pools import Pool, probes_by_bag
 from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
+
+LIKELY_RISE = 3  # of a part's bound, once it has its own merit
 
 
 @by_reference
@@ -61,8 +51,10 @@ class ReplyTable(NamedTuple):
 
     blocks: int
     bag_blocks: int
+    holds: Bytes  # as in `Tables`, for the bags that the table has
     numbers: Bytes  # [member * blocks + block, lane]: its reply to the probe at that place
     hits: Bytes  # [row * bag_blocks + block, lane]: the hits of one bag of members against each bag
+    classes: Bytes  # the same, as `BagMerits` has it
     hit_rows: Indexes  # [member]
     first_places: Integers  # [bag], and the end
     ranks: Indexes  # [place]
@@ -78,24 +70,43 @@ class AnyProbe(NamedTuple):
     counts: BlockSizes
     queues: NDArray[np.void]
     rows: Indexes  # the pool's rows of `hits`
-    weights: Bytes  # the members that each of those stands for
-    ways: Bytes  # [7 + hits]: the most parts that blacks can cut such a class into
-    bag_merits: Bytes
+    ways: Bytes  # [hits]: the most parts that blacks can cut such a class into
+    merits: BagMerits
+
+
+def useful_bags(tables: Tables, members: Pool) -> NDArray[np.bool_]:
+    """Which bags the table needs. A probe with a spare absent colour cuts every pool as a lower probe does."""
+    contents = tables.bags["copies"][:, : tables.pegs] // tables.max_copies
+    absent = np.setdiff1d(np.arange(tables.colors), contents[members["bag"]])
+    spare = absent[(tables.probe_renamable >> absent) & 1 == 1][tables.absent_needed :]
+    return ~np.isin(contents, spare).any(axis=1)
+
+
+def _with_bags(tables: Tables, chosen: NDArray[np.bool_]) -> Tables:
+    """Enough of the tables to list the probes of the chosen bags, and to score those bags."""
+    places = np.pad(np.flatnonzero(chosen), (0, -int(chosen.sum()) % LANES), "edge").reshape(-1, 1, LANES)
+    holds = aligned(len(places) * copy_rows.py_func(tables))
+    rows = np.arange(copy_rows.py_func(tables))[:, None]
+    holds[:] = tables.holds[places // LANES * len(rows) + rows, places % LANES].reshape(-1, LANES)
+    return tables._replace(bags=tables.bags[chosen], slot_colors=tables.slot_colors[chosen], holds=holds)
 
 
 def make_reply_table(tables: Tables, members: Pool, offsets: Bytes, stop: Bytes) -> ReplyTable:
     """The table of the members' replies to all probes. It is not whole if `stop` is raised."""
-    probes = probes_by_bag(tables)
+    kept = _with_bags(tables, useful_bags(tables, members))
+    probes = probes_by_bag(kept)
     blocks = -(-len(probes) // LANES) | 1  # odd, so that the rows of one block fall in different cache sets
-    bag_blocks, places = -(-len(tables.bags) // LANES), np.argsort(probes["code"], kind="stable").astype(np.int32)
+    bag_blocks, places = -(-len(kept.bags) // LANES), np.argsort(probes["code"], kind="stable").astype(np.int32)
     bags, hit_rows = np.unique(members["bag"], return_inverse=True)
     replies = ReplyTable(
         blocks,
         bag_blocks,
+        kept.holds,
         numbers=aligned(len(members) * blocks),
         hits=aligned(len(bags) * bag_blocks),
+        classes=aligned(0),
         hit_rows=hit_rows.astype(np.int32),
-        first_places=np.searchsorted(probes["bag"], np.arange(len(tables.bags) + 1)),
+        first_places=np.searchsorted(probes["bag"], np.arange(len(kept.bags) + 1)),
         ranks=np.empty_like(places),
         places=places,
         codes=probes["code"][places],
@@ -103,7 +114,7 @@ def make_reply_table(tables: Tables, members: Pool, offsets: Bytes, stop: Bytes)
     replies.ranks[places] = np.arange(len(places))
     padded = np.minimum(np.arange(blocks * LANES, dtype=np.int32), len(probes) - 1)  # copies of the last do no harm
     _fill(tables, replies, members, probes, padded, aligned(blocks * (tables.pegs + tables.colors)), offsets, stop)
-    return replies
+    return replies._replace(classes=classes_of(replies.hits.reshape(len(bags), -1), kept))
 
 
 def make_any_probe(tables: Tables, replies: ReplyTable) -> AnyProbe:
@@ -112,11 +123,10 @@ def make_any_probe(tables: Tables, replies: ReplyTable) -> AnyProbe:
     return AnyProbe(
         replies,
         make_block_sizes(tables),
-        make_queues(tables, size, tables.probe_count + replies.blocks),
+        make_queues(tables, size, len(replies.codes) + replies.blocks),
         rows=np.empty(size, np.int32),
-        weights=np.empty(BYTE_MAX, np.uint8),
-        ways=np.zeros(VALUES_PER_PASS + tables.pegs + 1, np.uint8),
-        bag_merits=aligned(replies.bag_blocks),
+        ways=np.empty(tables.pegs + 1, np.uint8),
+        merits=make_bag_merits(replies.classes, replies.hit_rows),
     )
 
 
@@ -141,100 +151,64 @@ def _fill(
         for block in range(replies.bag_blocks if number == 0 or bag != members[number - 1]["bag"] else 0):
             hits = zeros()
             for position in range(tables.pegs):
-                hits += load(tables.holds, block * copy_rows(tables) + tables.bags[bag]["copies"][position])
+                hits += load(replies.holds, block * copy_rows(tables) + tables.bags[bag]["copies"][position])
             hits = zeros() + tables.pegs if tables.blacks_only else hits
             store(replies.hits, replies.hit_rows[number] * replies.bag_blocks + block, hits)
 
 
 @inlined
-def _set_ways(ways: Bytes, tables: Tables, members: Pool, pool: Indexes) -> None:
-    """A position on which all members agree cuts nothing, and no reply has one peg white and the others black."""
-    differences, pegs = 0, tables.pegs
-    for index in pool:
-        differences |= members[unsigned(index)]["code"] ^ members[unsigned(pool[0])]["code"]
-    for hits in range(pegs + 1):
-        ways[VALUES_PER_PASS + hits] = min(hits, differing_pegs(differences), pegs - 1 + tables.blacks_only) + 1
-
-
-@inlined
-def _list_bags(source: AnyProbe, pool: Indexes) -> int:
-    """Puts the bags of a small pool in `rows` and `weights`, and returns their number."""
-    last, previous, weight = -1, -1, 0
-    for index in pool:
-        row = signed(source.replies.hit_rows[unsigned(index)])
-        last, weight, previous = last + (row != previous), weight * (row == previous) + 1, row
-        source.rows[unsigned(last)], source.weights[unsigned(last)] = row, weight
-    return last + 1
+def _bound_merit(source: AnyProbe, tables: Tables, search: SearchState, level: int) -> int:
+    """A bound on the merit of the level's probes, from their bags alone."""
+    frame = search.frames[level]
+    search.progress["work"] += (frame["size"] + 16) * (source.merits.vectors + 1)
+    return min(frame["merit"], bound_bags(source.merits, tables, search.members, pool_at(search, level)))
 
 
 @implements(best_merit, AnyProbe, inline=True)
 def _best_merit(source: AnyProbe, tables: Tables, search: SearchState, level: int, enough: int) -> int:
     """Counts only the probes of those bags that could have the highest merit not yet ruled out."""
-    pool, merit = pool_at(search, level), search.frames[level]["merit"]
-    if len(pool) > BYTE_MAX:
-        return merit
-    bound, found = _bound_bags(source, tables, search, pool), zeros()
-    while not (bound > merit - 1):  # no lane reaches it
-        merit -= 1
-    top = merit
-    while merit > enough and not (found > merit - 1):
+    pool, replies, merits, found = pool_at(search, level), source.replies, source.merits, zeros()
+    merit = top = _bound_merit(source, tables, search, level)
+    while merit > enough and len(pool) <= BYTE_MAX and not (found > merit - 1):
         counted = -1
-        for bag_block in range(source.replies.bag_blocks):
-            bags = first_bits(len(tables.bags) - bag_block * LANES)
-            bags &= least(load(source.bag_merits, bag_block), top) == merit
-            while bags:
-                bag, bags = bag_block * LANES + lowest_bit(bags), without_lowest(bags)
-                start, end = source.replies.first_places[unsigned(bag)], source.replies.first_places[unsigned(bag + 1)]
-                for block in range(max(start >> 6, counted + 1), ((end - 1) >> 6) + 1):
-                    merits = count_merits(
-                        source.replies.numbers, pool, source.replies.blocks, block, source.counts.reply_bits
-                    )
-                    search.progress["work"] += len(pool)
-                    if merits > merit - 1:
-                        return merit
-                    found, counted = greatest(found, merits), block
+        for number in range(list_bags(merits, merit, merit == top)):
+            bag = unsigned(merits.bags[number])
+            start, end = replies.first_places[bag], replies.first_places[bag + unsigned(1)]
+            for block in range(max(start >> 6, counted + 1), ((end - 1) >> 6) + 1):
+                counts = count_merits(replies.numbers, pool, replies.blocks, block, source.counts.reply_bits)
+                search.progress["work"] += len(pool)
+                if counts > merit - 1:
+                    return merit
+                found, counted = greatest(found, counts), block
         merit -= 1
     return merit
-
-
-@inlined
-def _bound_bags(source: AnyProbe, tables: Tables, search: SearchState, pool: Indexes) -> Lanes:
-    """Puts a bound on the merits of each bag's probes in `bag_merits`, and returns the greatest in each lane."""
-    _set_ways(source.ways, tables, search.members, pool)
-    rows, bag_blocks, highest = source.rows[: _list_bags(source, pool)], source.replies.bag_blocks, zeros()
-    for block in range(bag_blocks):
-        merits = zeros()
-        for first in range(tables.pegs + 1 - VALUES_PER_PASS, -VALUES_PER_PASS, -VALUES_PER_PASS):
-            a, b, c, d, e, f, g = count_values(source.replies.hits, rows, source.weights, bag_blocks, block, first)
-            ways = source.ways[unsigned(VALUES_PER_PASS + first) :]
-            merits += least(a, ways[0]) + least(b, ways[1]) + least(c, ways[2]) + least(d, ways[3])
-            merits += least(e, ways[4]) + least(f, ways[5]) + least(g, ways[6])
-            merits += least(g, signed(first + VALUES_PER_PASS > tables.pegs))  # only a bag with all hits has members
-        store(source.bag_merits, block, merits)
-        highest = greatest(highest, merits)
-    search.progress["work"] += (len(rows) + 2) * bag_blocks
-    return highest
 
 
 @implements(list_probes, AnyProbe, inline=True)
 def _list_probes(source: AnyProbe, tables: Tables, search: SearchState, level: int, budget: int) -> None:
     """Queues the blocks that hold a bag whose evenest cut is under the budget."""
     frame, queue, replies, counts = search.frames[level], source.queues[level], source.replies, source.counts
-    pool, ways, lowest = pool_at(search, level), source.ways[VALUES_PER_PASS:], ~widen(zeros())
+    pool, ways, lowest = pool_at(search, level), source.ways, ~widen(zeros())
     find_interchangeable(tables, search, level)
-    _set_ways(source.ways, tables, search.members, pool)
+    differences = 0
     for number in range(len(pool)):
         source.rows[number] = replies.hit_rows[unsigned(pool[number])]
+        differences |= search.members[unsigned(pool[number])]["code"] ^ search.members[unsigned(pool[0])]["code"]
+    for hits in range(len(ways)):
+        ways[hits] = min(hits + 1, most_ways(tables, differences))
     queue[0]["key"], waiting = 0, (-1, 0, 0, 0)
     for bag_block in range(replies.bag_blocks):
-        bags = first_bits(len(tables.bags) - bag_block * LANES) & _in_order(tables, frame, bag_block)
+        bags = first_bits(len(replies.first_places) - 1 - bag_block * LANES) & _in_order(
+            tables, replies.holds, frame, bag_block
+        )
         if bags:
             count_sizes(replies.hits, source.rows[: len(pool)], replies.bag_blocks, bag_block, len(ways), counts)
-            search.progress["work"] += len(pool)
+            search.progress["work"] += len(pool) + 60
             lows = bound_lanes(frame, counts, ways, bags)
             bags, lowest = under(lows, budget), least(lowest, lows)
         while bags:
             lane, bags = lowest_bit(bags), without_lowest(bags)
+            search.progress["work"] += 10
             low, likely = signed(counts.lows[0, lane]), _evenest_total(search.likely_totals, counts, ways, lane)
             waiting = _queue_bag(replies, queue, waiting, bag_block * LANES + lane, likely, low)
     if waiting[0] >= 0:
@@ -243,13 +217,13 @@ def _list_probes(source: AnyProbe, tables: Tables, search: SearchState, level: i
 
 
 @inlined
-def _in_order(tables: Tables, frame: Frame, block: int) -> Mask:
+def _in_order(tables: Tables, holds: Bytes, frame: Frame, block: int) -> Mask:
     """The bags that skip none of a set of interchangeable colours, with one absent colour at most if it may repeat."""
     lanes = -1
     for colors, is_single in ((frame["absent"], tables.absent_needed == 1), (frame["unplayed"], False)):
         earlier = zeros() + 1
         while colors:
-            held = load(tables.holds, block * copy_rows(tables) + lowest_bit(colors) * tables.max_copies)
+            held = load(holds, block * copy_rows(tables) + lowest_bit(colors) * tables.max_copies)
             lanes &= held <= earlier
             earlier, colors = zeros() if is_single else held, without_lowest(colors)
     return lanes
@@ -299,15 +273,43 @@ def _next_probe(source: AnyProbe, tables: Tables, search: SearchState, level: in
             continue
         block, pool = replies.places[rank] >> 6, pool_at(search, level)
         count_sizes(replies.numbers, pool, replies.blocks, block, tables.win + 1, counts)
-        search.progress["work"] += 3 * len(pool) + 200
+        search.progress["work"] += 2 * len(pool) + 80
         lanes = under(bound_lanes(search.frames[level], counts, counts.ones[: tables.win + 1], lanes), budget)
         while lanes:
             lane, lanes = lowest_bit(lanes), without_lowest(lanes)
-            key = key_for(
-                likely_total(search.likely_totals, counts, tables.win, lane), replies.ranks[block * LANES + lane]
-            )
-            push(queue, key, signed(counts.lows[0, lane]), signed(0))
+            rank = replies.ranks[unsigned(block * LANES + lane)]
+            low = _bound_parts(source, tables, search, level, replies.codes[unsigned(rank)], lane, budget)
+            search.progress["work"] += 20
+            if low < budget:
+                push(queue, key_for(likely_total(search.likely_totals, counts, tables.win, lane), rank), low, signed(0))
     return NO_PROBE
+
+
+@inlined
+def _bound_parts(
+    source: AnyProbe, tables: Tables, search: SearchState, level: int, probe: int, lane: int, budget: int
+) -> int:
+    """A lane's bound, raised toward the budget by giving its parts their own merits in place of the pool's."""
+    frame, sizes, low = search.frames[level], source.counts.sizes, signed(source.counts.lows[0, unsigned(lane)])
+    merit, waiting, near = frame["merit"], 0, 0
+    for reply in range(tables.win):  # a bound rises most for its cost if the part's size is near the pool's merit
+        size = sizes[reply, unsigned(lane)]
+        waiting |= ((4 * size >= 3 * merit) & (size <= 3 * merit)) << reply
+        near |= (2 * size <= 3 * merit) << reply
+    if budget - low > LIKELY_RISE * count_bits(waiting):
+        return low
+    if has_lower_image(tables, search, level, probe):  # it would never be tried
+        return budget
+    score(tables, search, level, probe)
+    while waiting and low < budget:
+        reply = lowest_bit(waiting & near or waiting)
+        waiting &= ~(1 << reply)
+        part, size = frame["parts"][unsigned(reply)], signed(sizes[unsigned(reply), unsigned(lane)])
+        part["size"], part["merit"] = size, merit
+        enter_part(search, level, reply)
+        own = _bound_merit(source, tables, search, level + 1)
+        low += counting_bound(size, own, size) - counting_bound(size, merit, size)
+    return low
 
 
 @implements(extend_key, AnyProbe, inline=True)

@@ -26,30 +26,43 @@ from knuthstudy.kernels.pools import MEMBER, Pool, colors_in
 from knuthstudy.kernels.pricing import probe_of
 from knuthstudy.kernels.scan.shortlist import Shortlister, cheapest, most_parts, shortlist
 from knuthstudy.kernels.symmetry import has_separate_pegs, played_at
-from knuthstudy.kernels.tables import Integers, Tables
+from knuthstudy.kernels.tables import Bytes, Integers, Tables
 
 
 @by_reference
 class ByEntropy(NamedTuple):
     """One worker's source."""
 
-    unnarrowed: Any  # the source for levels of unlimited width
     lister: Shortlister
     pool: Pool
     probes: Integers  # [level, place], the best first
     counts: Integers  # [level]
 
+    def with_stop(self, stop: Bytes) -> ByEntropy:
+        """The same buffers with another stop flag."""
+        return self._replace(lister=self.lister.with_stop(stop))
 
-def make_by_entropy(unnarrowed: Any, lister: Shortlister, size: int, levels: int, width: int) -> ByEntropy:
+
+@by_reference
+class AllFirst(NamedTuple):
+    """The source of a wide `lookahead`, which may first search a part with all probes. Only it compiles those."""
+
+    unnarrowed: Any  # for levels of unlimited width
+    narrowed: ByEntropy
+
+    def with_stop(self, stop: Bytes) -> AllFirst:
+        """The same buffers with another stop flag."""
+        return self._replace(narrowed=self.narrowed.with_stop(stop))
+
+
+def make_by_entropy(lister: Shortlister, size: int, levels: int, width: int) -> ByEntropy:
     """A source for pools up to the size."""
     probes, counts = np.empty((levels, width), np.int64), np.zeros(levels, np.int64)
-    return ByEntropy(unnarrowed, lister, np.empty(size, MEMBER), probes, counts)
+    return ByEntropy(lister, np.empty(size, MEMBER), probes, counts)
 
 
 @implements(best_merit, ByEntropy, inline=True)
-def _best_merit(source: ByEntropy, tables: Tables, search: SearchState, level: int, enough: int) -> int:
-    if search.tries_all_first:
-        return best_merit(source.unnarrowed, tables, search, level, enough)
+def _best_merit(source: ByEntropy, tables: Tables, search: SearchState, level: int, _enough: int) -> int:
     if search.frames[level]["size"] > LANES:  # in larger pools the number of parts says little
         return search.frames[level]["merit"]
     pool = members_at(source.pool, tables, search, level)
@@ -58,17 +71,13 @@ def _best_merit(source: ByEntropy, tables: Tables, search: SearchState, level: i
 
 
 @implements(list_probes, ByEntropy, inline=True)
-def _list_probes(source: ByEntropy, tables: Tables, search: SearchState, level: int, budget: int) -> None:
+def _list_probes(_source: ByEntropy, _tables: Tables, _search: SearchState, _level: int, _budget: int) -> None:
     """Our list waits until the best probe has been tried, which often shows that no other is needed."""
-    if search.frames[level]["width"] == UNLIMITED:
-        list_probes(source.unnarrowed, tables, search, level, budget)
 
 
 @implements(next_probe, ByEntropy, inline=True)
 def _next_probe(source: ByEntropy, tables: Tables, search: SearchState, level: int, budget: int) -> int:
     drawn, size, depth = search.frames[level]["drawn"], search.frames[level]["size"], search.depth + level
-    if search.frames[level]["width"] == UNLIMITED:
-        return next_probe(source.unnarrowed, tables, search, level, budget)
     if drawn == 0:
         pool = members_at(source.pool, tables, search, level)
         return cheapest(source.lister, tables, pool, search.turns, depth, size)
@@ -90,8 +99,6 @@ def _next_probe(source: ByEntropy, tables: Tables, search: SearchState, level: i
 def _extend_key(_source: ByEntropy, tables: Tables, search: SearchState, level: int, end: int) -> int:
     """Which probes count once depends on the symmetries, as far as they touch colours that may still be played."""
     frame, key = search.frames[level], search.indexes
-    if frame["width"] == UNLIMITED:
-        return end
     list_symmetries(tables, search, level)
     find_interchangeable(tables, search, level)
     spare = frame["absent"]
@@ -121,3 +128,30 @@ def _extend_key(_source: ByEntropy, tables: Tables, search: SearchState, level: 
 def _append_set(key: Indexes, end: int, colors: int) -> int:
     key[end], key[end + 1] = colors & 0xFFFFF, colors >> 20
     return end + 2
+
+
+@implements(best_merit, AllFirst, inline=True)
+def _best_merit_of_either(source: AllFirst, tables: Tables, search: SearchState, level: int, enough: int) -> int:
+    if search.tries_all_first:
+        return best_merit(source.unnarrowed, tables, search, level, enough)
+    return best_merit(source.narrowed, tables, search, level, enough)
+
+
+@implements(list_probes, AllFirst, inline=True)
+def _list_unnarrowed(source: AllFirst, tables: Tables, search: SearchState, level: int, budget: int) -> None:
+    if search.frames[level]["width"] == UNLIMITED:
+        list_probes(source.unnarrowed, tables, search, level, budget)
+
+
+@implements(next_probe, AllFirst, inline=True)
+def _next_of_either(source: AllFirst, tables: Tables, search: SearchState, level: int, budget: int) -> int:
+    if search.frames[level]["width"] == UNLIMITED:
+        return next_probe(source.unnarrowed, tables, search, level, budget)
+    return next_probe(source.narrowed, tables, search, level, budget)
+
+
+@implements(extend_key, AllFirst, inline=True)
+def _extend_narrowed(source: AllFirst, tables: Tables, search: SearchState, level: int, end: int) -> int:
+    return (
+        end if search.frames[level]["width"] == UNLIMITED else extend_key(source.narrowed, tables, search, level, end)
+    )

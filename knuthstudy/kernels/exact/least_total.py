@@ -25,6 +25,7 @@ from knuthstudy.kernels.exact.state import (
 from knuthstudy.kernels.jit.bits import has_bit, lowest_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.jit.compiling import implements, inlined, inner, view
 from knuthstudy.kernels.jit.lanes import LANES
+from knuthstudy.kernels.normal_form import normalize
 from knuthstudy.kernels.tables import Tables
 
 FEW = 5  # up to here, its members bound a part more cheaply than its bags do
@@ -144,6 +145,7 @@ def _examine(source: Any, tables: Tables, search: SearchState, level: int, reply
     frame, part = search.frames[level], search.frames[level]["parts"][unsigned(reply)]
     size, guesses = part["size"], frame["guesses"] - 1
     enter_part(search, level, reply)
+    search.progress["work"] += 40
     if size <= FEW:
         low, is_exact = member_bound(tables, search.members, pool_at(search, level + 1), guesses)
         return _raise_part(frame, reply, low, is_exact)
@@ -152,10 +154,23 @@ def _examine(source: Any, tables: Tables, search: SearchState, level: int, reply
         if low:
             return _raise_part(frame, reply, low, is_exact)
     enough = 3 * size - part["low"] - shortfall  # a merit this low makes up the shortfall
-    merit = part["merit"] = best_merit(source, tables, search, level + 1, enough)
-    is_attained = size <= LANES and merit > enough
+    merit, is_best = _merit_of(source, tables, search, level + 1, enough)
+    part["merit"], is_attained = merit, is_best and size <= LANES
     is_exact = is_attained and (merit > size or (merit == size and guesses > 2))  # 2n - 1, or 2n
     return _raise_part(frame, reply, counting_bound(size, merit, capacity(merit, guesses)), is_exact)
+
+
+@inlined
+def _merit_of(source: Any, tables: Tables, search: SearchState, level: int, enough: int) -> tuple[int, bool]:
+    """`best_merit`, and whether its search ran to the end. A merit depends only on the pool, so it is remembered."""
+    pool = pool_at(search, level)
+    low, is_best = recall(search.merits, pool)
+    if low and (is_best or 3 * len(pool) - low <= enough):
+        return min(3 * len(pool) - low, search.frames[level]["merit"]), is_best
+    merit = best_merit(source, tables, search, level, enough)
+    if search.shortcuts and not is_stopped(search):
+        remember(search.merits, pool, 3 * len(pool) - merit, merit > enough)
+    return merit, merit > enough
 
 
 @inlined
@@ -193,16 +208,24 @@ def _share(search: SearchState, frame: Frame, reply: int, waiting: int, shortfal
 
 @view
 def _key(source: Any, tables: Tables, search: SearchState, level: int) -> Key:
-    """All that the level's total depends on, or nothing if it is not to be remembered."""
+    """All that the level's total depends on, or nothing if it is not to be remembered.
+
+    Which probes come first depends on the names of colours, so a narrowed search cannot use the normal form.
+    """
     frame = search.frames[level]
-    start = frame["word"] * LANES
-    end = start + frame["size"]
-    search.indexes[end] = -min(frame["guesses"], frame["size"])  # no strategy needs more than one guess a code
-    search.indexes[end + 1] = ~frame["width"]
-    return search.indexes[start : max(start, extend_key(source, tables, search, level, end + 2) * search.shortcuts)]
+    size, start = frame["size"], frame["word"] * LANES
+    if frame["width"] == UNLIMITED and size <= search.form.most:
+        normalize(search.form, search.members, pool_at(search, level))
+        search.progress["work"] += 100 + 4 * size
+        key = search.form.codes[: size + 2]
+    else:
+        key = search.indexes[start : max(start, extend_key(source, tables, search, level, start + size + 2))]
+    if len(key):
+        key[size], key[size + 1] = -min(frame["guesses"], size), ~frame["width"]  # one guess a code is always enough
+    return key[: len(key) * search.shortcuts]
 
 
-@inlined
+@inner
 def _recall(source: Any, tables: Tables, search: SearchState, level: int) -> tuple[int, bool]:
     """The memo's bound for the level. Under a cap, what it knows of the pool without one is a bound too."""
     size, guesses = search.frames[level]["size"], search.frames[level]["guesses"]
@@ -214,7 +237,7 @@ def _recall(source: Any, tables: Tables, search: SearchState, level: int) -> tup
     return IMPOSSIBLE if low > size * min(guesses, size) else low, is_exact
 
 
-@inlined
+@inner
 def _remember(source: Any, tables: Tables, search: SearchState, level: int, low: int, is_exact: bool) -> None:
     key = _key(source, tables, search, level)
     if len(key) and not is_stopped(search):

@@ -50,13 +50,21 @@ def _later_copies(probe: int, position: int, pegs: int) -> int:
 
 
 @inlined
+def score(tables: Tables, search: SearchState, level: int, probe: int) -> None:
+    """Puts the replies of a level's members to the probe in `search.replies`, and 255 past the end."""
+    frame = search.frames[level]
+    for word in range(words_of(frame)):
+        replies = replies_in_word(tables, search.reply_offsets, search.columns, frame["word"] + word, probe)
+        store(search.replies, frame["word"] + word, ~only(first_bits(frame["size"] - word * LANES), ~replies))
+    search.progress["work"] += 16 * words_of(frame)
+
+
+@inlined
 def split(tables: Tables, search: SearchState, level: int, probe: int) -> int:
     """Finds the probe's parts, and returns a bound on its total. The parts of three or more codes are open."""
     frame = search.frames[level]
     size, first, end = frame["size"], frame["word"], frame["word"] + words_of(frame)
-    for word in range(first, end):
-        replies = replies_in_word(tables, search.reply_offsets, search.columns, word, probe)
-        store(search.replies, word, ~only(first_bits(size - (word - first) * LANES), ~replies))  # 255 past the end
+    score(tables, search, level, probe)
     total, is_open, merit, most = size, 0, frame["merit"], capacity(frame["merit"], frame["guesses"] - 1)
     for reply in range(tables.win):
         part, count = frame["parts"][reply], signed(0)
@@ -66,7 +74,7 @@ def split(tables: Tables, search: SearchState, level: int, probe: int) -> int:
         part["size"], part["low"], part["merit"] = count, low, merit
         total, is_open = total + low, is_open | ((count > 2) << reply)
     frame["open"], search.turns[search.depth + level]["probe"] = is_open, probe
-    search.progress["work"] += 16 * (end - first)
+    search.progress["work"] += 50
     return total
 
 

@@ -14,6 +14,7 @@ from knuthstudy.kernels.jit.bits import is_raised, signed, unsigned
 from knuthstudy.kernels.jit.compiling import inlined, kernel, view
 from knuthstudy.kernels.jit.lanes import LANES, TABLE, aligned
 from knuthstudy.kernels.jit.references import by_reference
+from knuthstudy.kernels.normal_form import NormalForm, make_normal_form
 from knuthstudy.kernels.pools import TURN, Pool, Turns, color_at, colors_in, copies_in_code, reply_of
 from knuthstudy.kernels.symmetry import (
     SYMMETRY,
@@ -29,6 +30,7 @@ IMPOSSIBLE = 2**40  # the total of a pool that cannot be won within the cap, and
 UNLIMITED = 2**30  # in place of a cap or a width
 NO_PROBE = -1
 TOO_DEEP, NEVER = -1, 2**62  # in place of the work at which a task stops
+MERIT_WORDS = 2**16  # of `SearchState.merits`
 Indexes = NDArray[np.int32]  # a pool, as ascending indexes into `SearchState.members`
 
 PART = np.dtype([("size", np.int64), ("low", np.int64), ("merit", np.int64)])
@@ -92,6 +94,8 @@ class SearchState(NamedTuple):
     columns: Bytes  # [word * (pegs + colours) + row, lane]: a member's colours, then its copies of each colour
     replies: Bytes  # [word, lane]: each member's reply to the probe being tried
     memo: Memo
+    merits: Memo  # the bounds that the best merits of parts gave. It is small, to stay in the processor's cache
+    form: NormalForm
     stop: Bytes
 
 
@@ -106,12 +110,17 @@ def stack_words(size: int) -> int:
 
 
 def make_state(
-    tables: Tables, members: Pool, likely_totals: Integers, most_probes: int, shortcuts: bool
+    tables: Tables,
+    members: Pool,
+    likely_totals: Integers,
+    most_probes: int,
+    shortcuts: bool,
+    memo: Memo,
+    pool_only: bool,
 ) -> SearchState:
     """Buffers for searches among the members."""
     words, offsets = stack_words(len(members)), np.zeros((1, TABLE), np.uint8)
     offsets[0, : tables.pegs + 1] = tables.reply_numbers.diagonal() - np.arange(tables.pegs + 1)
-    key_words = (len(members) + 8) << min(len(members), 32)  # any subset may turn up, if the probes tell little
     return SearchState(
         members,
         depth=0,
@@ -129,7 +138,9 @@ def make_state(
         indexes=np.empty(words * LANES, np.int32),
         columns=aligned(words * (tables.pegs + tables.colors)),
         replies=aligned(words),
-        memo=make_memo(key_words),
+        memo=memo,
+        merits=make_memo(MERIT_WORDS),
+        form=make_normal_form(tables, len(members), pool_only),
         stop=np.zeros(1, np.uint8),
     )
 

@@ -66,3 +66,14 @@ def is_raised(_typing: Any, flag: Any) -> Any:
         return builder.icmp_unsigned("!=", value, value.type(0))
 
     return boolean(flag), emit
+
+
+@intrinsic
+def exchange(_typing: Any, array: Any, _index: Any, _value: Any) -> Any:
+    """Replaces an int64 of the array and returns the old one, in one step that orders the threads' other accesses."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        place = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        return builder.atomic_rmw("xchg", place, args[2], "acq_rel")
+
+    return int64(array, int64, int64), emit

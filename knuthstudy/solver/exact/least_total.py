@@ -13,7 +13,16 @@ from knuthstudy.kernels.exact.state import IMPOSSIBLE, UNLIMITED
 from knuthstudy.rules.codes import unpack
 from knuthstudy.rules.strategy import MAX_WIDTH
 from knuthstudy.solver.exact.agenda import LedgerAgenda
-from knuthstudy.solver.exact.ledger import Ledger, Subsearch, TotalEntry, first_probe_of, nodes_in, total_of, worst_of
+from knuthstudy.solver.exact.ledger import (
+    MOST_FIRSTS,
+    Ledger,
+    Subsearch,
+    TotalEntry,
+    first_probe_of,
+    nodes_in,
+    total_of,
+    worst_of,
+)
 from knuthstudy.solver.exact.methods import Optimal
 from knuthstudy.solver.exact.task import Attempt, Finding
 from knuthstudy.solver.exact.trials import Trials
@@ -65,7 +74,7 @@ class Passes(LedgerAgenda[Ledger]):
     def first_probes(self) -> list[dict[str, Any]]:
         """Each first probe's total if that is known, and its bound, which is None if no tree keeps the cap."""
         rules, rows = self._job.rules, []
-        for probe in sorted(self.ledger.firsts or (), key=lambda probe: probe != first_probe_of(self.tree)):
+        for probe in dict.fromkeys([first_probe_of(self.tree), *self.ledger.firsts] if self.ledger.firsts else ()):
             total, bound = self.ledger.first_totals.get(probe), self.ledger.bound_after(probe)
             row = {"total": total, "lower_bound": bound if bound < IMPOSSIBLE // 2 else None}
             rows.append({"probe": rules.text(unpack(probe, rules.pegs)), **row})
@@ -75,7 +84,8 @@ class Passes(LedgerAgenda[Ledger]):
         """The most useful task that can start now."""
         ledger, job = self.ledger, self._job
         if ledger.firsts is None and not job.history:
-            listing = Attempt((), job.size, 0, IMPOSSIBLE, UNLIMITED, ledger.proof.width, None, ledger.curve, 0)
+            width = min(ledger.proof.width, MOST_FIRSTS)
+            listing = Attempt((), job.size, 0, IMPOSSIBLE, UNLIMITED, width, None, ledger.curve, 0)
             task, self._is_listing = None if self._is_listing else listing, True
             return task
         self._trials.allowance = self._allowance
@@ -121,7 +131,7 @@ class Passes(LedgerAgenda[Ledger]):
         return [*(line for line in sides if line.work < SIDE_SHARE * (proof.work - SHORT_PROOF)), proof]
 
     def _start_pass(self, line: Subsearch[TotalEntry]) -> None:
-        ledger, firsts, budget = self.ledger, self.ledger.firsts, IMPOSSIBLE
+        ledger, firsts, budget = self.ledger, self.ledger.firsts if self.ledger.has_all_firsts else None, IMPOSSIBLE
         if ledger.proven_tree:
             budget = total_of(ledger.proven_tree) + 1
         elif line is ledger.bounding:
@@ -138,7 +148,9 @@ class Passes(LedgerAgenda[Ledger]):
         ledger, root = self.ledger, line.root
         line.is_under_way = False
         if root.is_proven and self._is_optimal:
-            ledger.first_bounds |= {probe: ledger.bound_after(probe) for probe in ledger.firsts or ()}
+            probes = [first_probe_of(root.nodes), *(ledger.firsts or ())]
+            ledger.first_bounds |= {probe: ledger.bound_after(probe) for probe in probes}
+            ledger.first_totals[probes[0]] = root.total
             ledger.proof = line  # bounding may get there first
             ledger.proven_tree, line.cap = root.nodes, len(self._job.history) + worst_of(root.nodes) - 1
         elif line is ledger.proof:

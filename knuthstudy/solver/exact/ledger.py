@@ -19,6 +19,8 @@ from knuthstudy.kernels.exact.state import IMPOSSIBLE
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.nodes import NODE, Nodes
 
+MOST_FIRSTS = 2**14  # first probes in a ledger. A game with more is searched as any other pool is
+
 
 class Trial(Struct):
     """The work toward one budget. A probe is known by its place in the list, and of equal totals the first wins."""
@@ -192,14 +194,20 @@ class Ledger(Struct, tag=True):
         """Its lines of work."""
         return [self.proof, self.widening, self.bounding]
 
+    @property
+    def has_all_firsts(self) -> bool:
+        """Whether `firsts` is the whole list."""
+        return 0 < len(self.firsts or ()) < MOST_FIRSTS
+
     def bound(self) -> int:
         """What is proven of the least total."""
         if self.proven_tree:
             return total_of(self.proven_tree)
         shared = max(self.proof.root.bound, self.bounding.root.bound)
-        if not self.firsts or self.bound_after(self.firsts[-1]) == shared:  # usual while it waits; there may be many
+        firsts = self.firsts or []
+        if not self.has_all_firsts or self.bound_after(firsts[-1]) == shared:  # usual while it waits; there may be many
             return shared
-        return min(map(self.bound_after, self.firsts))
+        return min(map(self.bound_after, firsts))
 
     def bound_after(self, probe: int) -> int:
         """What is proven of a first probe's total."""

@@ -4,15 +4,16 @@ import math
 from functools import cached_property, lru_cache
 from typing import Any
 
-from knuthstudy.kernels.exact.any_probe import ReplyTable, make_any_probe, make_reply_table
+from knuthstudy.kernels.exact.any_probe import ReplyTable, make_any_probe, make_reply_table, useful_bags
 from knuthstudy.kernels.exact.bounds import likely_totals
 from knuthstudy.kernels.exact.by_cubes import make_by_cubes
-from knuthstudy.kernels.exact.by_entropy import make_by_entropy
+from knuthstudy.kernels.exact.by_entropy import AllFirst, make_by_entropy
 from knuthstudy.kernels.exact.least_total import LeastTotal
 from knuthstudy.kernels.exact.least_worst import AnyTree
 from knuthstudy.kernels.exact.members_only import make_members_only
-from knuthstudy.kernels.exact.memo import MOST_BYTES
-from knuthstudy.kernels.exact.state import UNLIMITED, SearchState, make_state
+from knuthstudy.kernels.exact.memo import memo_bytes
+from knuthstudy.kernels.exact.queue import CANDIDATE
+from knuthstudy.kernels.exact.state import UNLIMITED, SearchState, level_count
 from knuthstudy.kernels.pools import pool_after
 from knuthstudy.kernels.pricing import pricing_of
 from knuthstudy.kernels.scan.shortlist import make_shortlister
@@ -21,8 +22,10 @@ from knuthstudy.rules.game import History, Rules
 from knuthstudy.rules.openings import first_entropy
 from knuthstudy.rules.strategy import DEFAULT_WIDTH, Strategy
 from knuthstudy.solver.exact.task import Attempt, Buffers, ExactJob, Finding, attempted
+from knuthstudy.solver.task import tables_of
 from knuthstudy.workers.scheduler import Stop
 
+LISTED = 2**20  # codes. For more, the table alone is too large, and they are not listed to find its exact size
 ALL_FIRST_WORK = 1000  # per code, times width^1.5. A game that takes more is too hard to search with all probes
 
 
@@ -32,14 +35,13 @@ class LeastWorst(ExactJob):
     goal = AnyTree()
 
     def memory_needed(self, workers: int) -> int:
-        """Each has the scan's buffers, a sieve, a memo, and all candidates at each of the last few levels."""
+        """They share the memo. Each has the scan's buffers, a sieve, and all candidates at the last few levels."""
         candidates = self.size if self.strategy.pool_only else self.rules.probe_count
         sieve = 350 * min(self.size, len(self.rules.replies) ** 3)
-        return workers * (_state_bytes(self) + sieve + MOST_BYTES + 100 * (self.size + candidates))
+        return memo_bytes(self.size) + workers * (_state_bytes(self) + sieve + 100 * (self.size + candidates))
 
     def _new_buffers(self, tables: Tables, stop: Stop) -> Buffers:
-        members = pool_after(tables, self.history, self.size)
-        search = make_state(tables, members, likely_totals(1, 1), tables.probe_count, self.shortcuts)
+        search = self._new_state(tables, likely_totals(1, 1), tables.probe_count)
         return make_by_cubes(tables, self.size, self.strategy.pool_only, stop), search
 
     def _search(self, attempt: Attempt, source: Any, tables: Tables, search: SearchState) -> Finding:
@@ -69,18 +71,24 @@ class Optimal(ExactJob):
         return self._has_all_probes and not self.strategy.pool_only
 
     def memory_needed(self, workers: int) -> int:
-        """They share the table, and each has a memo and queues."""
-        probes = self.rules.probe_count * self.has_table
-        own = _state_bytes(self) + min(MOST_BYTES, 12 * self.size**2) + 60 * probes
-        return probes * (self.size + self.rules.pegs + self.rules.colors + 50) + workers * own
+        """They share the table and the memo. Each may queue every probe at each level."""
+        shared, own = memo_bytes(self.size), _state_bytes(self)
+        if not self.has_table:  # the pools of all levels are a few times the first
+            return shared + workers * (own + 4 * CANDIDATE.itemsize * self.size * self._has_all_probes)
+        if self.size > LISTED:
+            return self.size * self.rules.probe_count
+        tables = tables_of(self.rules)
+        bags = tables.bags[useful_bags(tables, pool_after(tables, self.history, self.size))]
+        probes, levels = int(bags["arrangements"].sum()), min(self.size, level_count(tables))
+        shared += probes * (self.size + tables.pegs + tables.colors + 60) + 4 * len(bags) * min(len(bags), self.size)
+        return shared + workers * (own + (levels * CANDIDATE.itemsize + 16) * probes)
 
     def _new_buffers(self, tables: Tables, stop: Stop) -> Buffers:
-        members = pool_after(tables, self.history, self.size)
-        likely = likely_totals(self.size, _nats(self.rules)) if self._has_all_probes else likely_totals(1, 1)
-        search = make_state(tables, members, likely, self.strategy.width or tables.probe_count, self.shortcuts)
+        likely = likely_totals(self.size, _nats(self.rules))
+        search = self._new_state(tables, likely, self.strategy.width or tables.probe_count)
         if not self.has_table:
-            return make_members_only(tables, members if self._has_all_probes else members[:1]), search
-        replies = self._replies or make_reply_table(tables, members, search.reply_offsets, stop)
+            return make_members_only(tables, search.members), search
+        replies = self._replies or make_reply_table(tables, search.members, search.reply_offsets, stop)
         self._replies = None if stop[0] else replies
         return make_any_probe(tables, replies), search
 
@@ -102,13 +110,16 @@ class Lookahead(Optimal):
         return self._width > self._all_first_width
 
     def _new_buffers(self, tables: Tables, stop: Stop) -> Buffers:
-        unnarrowed, search = super()._new_buffers(tables, stop)
         pricing = pricing_of("entropy", self.rules.secret_count, self.size)
         lister = make_shortlister(tables, pricing, self.size, self._width, self.strategy.pool_only, stop)
-        return make_by_entropy(unnarrowed, lister, self.size, len(search.frames), self._width), search
+        narrowed = make_by_entropy(lister, self.size, level_count(tables), self._width)
+        if not self._has_all_probes:
+            return narrowed, self._new_state(tables, likely_totals(1, 1), self._width)
+        unnarrowed, search = super()._new_buffers(tables, stop)
+        return AllFirst(unnarrowed, narrowed), search
 
     def _search(self, attempt: Attempt, source: Any, tables: Tables, search: SearchState) -> Finding:
-        source = source._replace(lister=source.lister.with_stop(search.stop))
+        source = source.with_stop(search.stop)
         search = search._replace(tries_all_first=self._all_first_work > 0 and attempt.width > self._all_first_width)
         finding = attempted(attempt, self.goal, source, tables, search, has_total=True)
         self._all_first_work -= finding.work

@@ -9,9 +9,10 @@ import numpy as np
 
 from knuthstudy.kernels.exact import subtree
 from knuthstudy.kernels.exact.bounds import Curve
-from knuthstudy.kernels.exact.state import NEVER, NO_PROBE, TOO_DEEP, UNLIMITED, SearchState, start_at
-from knuthstudy.kernels.pools import turns_of
-from knuthstudy.kernels.tables import Tables
+from knuthstudy.kernels.exact.memo import Memo, make_memo, memo_words
+from knuthstudy.kernels.exact.state import NEVER, NO_PROBE, TOO_DEEP, UNLIMITED, SearchState, make_state, start_at
+from knuthstudy.kernels.pools import pool_after, turns_of
+from knuthstudy.kernels.tables import Integers, Tables
 from knuthstudy.rules.codes import pack
 from knuthstudy.rules.game import History, Rules
 from knuthstudy.rules.nodes import NODE
@@ -66,12 +67,13 @@ class ExactJob(ABC):
     """The function that runs the attempts of one search. `methods.py` has a subclass for each strategy."""
 
     goal: Any  # a named tuple that implements `search_pool`
+    _memo: Memo | None = None
 
     def __init__(self, rules: Rules, strategy: Strategy, shortcuts: bool, history: History, size: int) -> None:
         self.rules, self.strategy, self.shortcuts, self.history, self.size = rules, strategy, shortcuts, history, size
         first = strategy.first or (rules.secret_count == 1 and rules.first_secrets(1)[0])  # no probe cuts a lone code
         self.given_first = [pack(rules.code(first))] if first and not history else None
-        self._lock, self._idle = threading.Lock(), list[Buffers]()  # a memo lasts from one attempt to the next
+        self._lock, self._idle = threading.Lock(), list[Buffers]()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _job_of_this_process, (type(self), self.rules, self.strategy, self.shortcuts, self.history, self.size)
@@ -90,6 +92,12 @@ class ExactJob(ABC):
         if not stop[0]:  # or else they may not be whole
             self._idle.append(buffers)
         return finding
+
+    def _new_state(self, tables: Tables, likely_totals: Integers, most_probes: int) -> SearchState:
+        """One more worker's state. All have the same memo, which lasts from one attempt to the next."""
+        self._memo = self._memo or make_memo(memo_words(self.size))
+        members, pool_only = pool_after(tables, self.history, self.size), self.strategy.pool_only
+        return make_state(tables, members, likely_totals, most_probes, self.shortcuts, self._memo, pool_only)
 
     @abstractmethod
     def memory_needed(self, workers: int) -> int:

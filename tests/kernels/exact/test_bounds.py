@@ -1,5 +1,6 @@
 """Each bound of the exact search against brute force, and the memo against a dictionary."""
 
+import itertools
 import random
 
 import brute_force
@@ -11,11 +12,15 @@ from brute_force import NONE
 import knuthstudy
 from knuthstudy.kernels.exact import bounds, memo
 from knuthstudy.kernels.exact.state import IMPOSSIBLE, UNLIMITED
+from knuthstudy.kernels.jit.compiling import kernel
+from knuthstudy.kernels.normal_form import make_normal_form, normalize
+from knuthstudy.kernels.pools import pool_after
 from knuthstudy.rules.codes import pack, unpack
-from knuthstudy.rules.game import Reply, Rules, Turn
+from knuthstudy.rules.game import SYMBOLS, Reply, Rules, Turn
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.solver.exact.methods import Optimal
 from knuthstudy.solver.exact.task import Attempt
+from knuthstudy.solver.task import tables_of
 from knuthstudy.text.turns import read_code
 
 GAMES = [Rules(3, "1234"), Rules(4, "123"), Rules(6, "12"), Rules(2, "12345678"), Rules(3, "12345", repeats=False)]
@@ -92,6 +97,46 @@ def test_no_bound_on_bags_or_probes_drops_a_good_probe_and_no_symmetry_drops_a_t
     assert dropped > 0
 
 
+@pytest.mark.parametrize("blacks_only", [False, True])
+@pytest.mark.parametrize(("pegs", "colors"), [(1, 9), (2, 9), (3, 15), (4, 6), (5, 4), (7, 3), (10, 2)])
+def test_a_part_s_bound_is_that_of_its_true_merit(pegs, colors, blacks_only):
+    """The games have more bags than one vector holds, and classes that blacks can cut many ways."""
+    codes, chance = naive.all_codes(pegs, SYMBOLS[:colors]), random.Random(pegs)
+    pool = chance.sample(codes, min(len(codes) - 1, 60))
+    rules = knuthstudy.build(secrets=pool, symbols=SYMBOLS[:colors], free_probes=True, blacks_only=blacks_only).rules
+    task = attempt((), pool, 10 * IMPOSSIBLE, UNLIMITED, (pack(read_code(pool[0], rules)),))
+    parts = [part for part in job_for(rules, False)(task, RUNNING).parts if part.size > 5]
+    assert parts
+    for reply, size, low in parts:
+        part = naive.parts(pool, pool[0], blacks_only)[
+            rules.replies[reply][0], None if blacks_only else rules.replies[reply][1]
+        ]
+        merit = max(len(naive.parts(part, probe, blacks_only)) + (probe in part) for probe in codes)
+        assert low == bounds.counting_bound.py_func(size, merit, size)
+
+
+@pytest.mark.parametrize("leading_zero", [False, True])
+def test_pools_with_one_normal_form_are_images_of_each_other_and_most_images_have_one(leading_zero):
+    rules, chance = Rules(3, "0123", leading_zero=leading_zero), random.Random(0)
+    tables, (codes, _) = tables_of(rules), naive.game(3, "0123", leading_zero=leading_zero)
+    members, write_form = pool_after(tables, (), len(codes)), kernel(normalize.py_func)
+    texts = [rules.text(unpack(code, 3)) for code in members["code"].tolist()]
+    orders = itertools.product(itertools.permutations(range(3)), itertools.permutations("0123"))
+    maps = [{code: "".join(names[int(code[place])] for place in order) for code in codes} for order, names in orders]
+    maps, form, found = (
+        [image for image in maps if {*image.values()} == {*codes}],
+        make_normal_form(tables, 9, False),
+        {},
+    )
+    for _ in range(300):
+        pool = chance.sample(codes, chance.choice([2, 3, 9]))
+        images = {frozenset(map(image.get, pool)) for image in maps}
+        for image in chance.choices(sorted(map(sorted, images)), k=2):
+            write_form(form, members, np.array([texts.index(code) for code in image], np.int32))
+            assert found.setdefault(tuple(form.codes[: len(pool)]), images) == images
+    assert len(found) < 1.2 * len({frozenset(images) for images in found.values()})
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_search_that_is_stopped_at_random_points_stores_nothing_false(seed):
     chance, rules = random.Random(seed), Rules(4, "1234567")
@@ -111,8 +156,10 @@ def test_a_search_that_is_stopped_at_random_points_stores_nothing_false(seed):
 def test_a_crowded_memo_is_never_wrong(hash_bits, monkeypatch):
     """Run as plain Python, with a hash that nearly always collides and a ring that wraps many times."""
     monkeypatch.setattr(memo, "_hash", lambda key: int(key.sum()) % 2**hash_bits)
-    monkeypatch.setattr(memo, "_find", memo._find.py_func)
-    table, chance, truth, hits = memo.make_memo(64), random.Random(1), {}, 0
+    monkeypatch.setattr(memo, "exchange", lambda *_: 0)
+    for name in ("_find", "_make_room"):
+        monkeypatch.setattr(memo, name, getattr(memo, name).py_func)
+    table, chance, truth, hits = memo.make_memo(1024), random.Random(1), {}, 0
     for step in range(1, 3000):
         key = np.array(chance.choices(range(2), k=chance.randint(1, 4)), np.int32)
         low, _ = memo.recall.py_func(table, key)
@@ -125,5 +172,5 @@ def test_a_crowded_memo_is_never_wrong(hash_bits, monkeypatch):
 
 def test_the_smallest_memo_gives_the_same_total(monkeypatch):
     knuthstudy.build(2, 2, strategy="optimal")  # the cache's key has the module's constants
-    monkeypatch.setattr(memo, "MOST_WORDS", 256)
+    monkeypatch.setattr(memo, "MOST_WORDS", 1024)
     assert knuthstudy.build(strategy="optimal").total_guesses == 5625

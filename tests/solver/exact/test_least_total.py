@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import string
 from pathlib import Path
 
 import brute_force
@@ -13,7 +14,8 @@ from references import digest, reference_rows
 import knuthstudy
 from knuthstudy import BadInput, NoTree
 from knuthstudy.rules.game import SYMBOLS
-from knuthstudy.solver.exact import agenda, trials
+from knuthstudy.solver.exact import agenda, ledger, trials
+from knuthstudy.solver.exact.methods import job_for
 
 ROOT = Path(__file__).parents[3]
 GAMES = [(1, 2, True), (1, 5, True), (2, 2, True), (2, 5, True), (2, 8, True), (3, 3, True), (3, 4, True)]
@@ -152,9 +154,27 @@ def test_a_first_probe_that_cannot_keep_the_cap_has_a_row_too():
     assert [row["total"] for row in rows if row["probe"] in ("1123", "1111")] == [905, None]
 
 
+@pytest.mark.parametrize("strategy", ["optimal", "lookahead"])
+def test_words_that_differ_in_one_letter_take_a_search_for_each_subset_at_most(strategy):
+    endings = {"ill": "bdfghjkmprstw", "ake": "bcflmrstw", "ale": "bdfghlprtv"}
+    words = [letter + ending for ending, letters in endings.items() for letter in letters]
+    tree = knuthstudy.build(secrets=words, strategy=strategy, jobs=1)
+    assert tree.effort["pools_searched"] < 3 * 2**13
+    assert strategy == "lookahead" or (tree.total_guesses, tree.max_guesses) == (170, 12)
+
+
+def test_a_few_words_among_millions_of_probes_take_little_memory_and_list_few_first_probes():
+    words = ["apple", "bread", "chair", "dance", "eagle", "flame", "grape"]
+    tree = knuthstudy.build(secrets=words, symbols=string.ascii_uppercase, free_probes=True, strategy="optimal")
+    rows = tree.effort["first_probes"]
+    assert rows[0] == {"probe": tree.first, "total": 14, "lower_bound": 14}
+    assert len(rows) <= ledger.MOST_FIRSTS + 1 and {row["lower_bound"] for row in rows} == {14}
+    assert job_for(tree.rules, tree.strategy, True, (), len(words)).memory_needed(2) < 400 * 10**6
+
+
 def test_the_pools_searched_are_a_signature():
     """This number changes with the order of the search or with its bounds. Change it only on purpose."""
-    assert knuthstudy.build(4, 7, strategy="optimal", jobs=1).effort["pools_searched"] == 5874
+    assert knuthstudy.build(4, 7, strategy="optimal", jobs=1).effort["pools_searched"] == 4648
 
 
 @pytest.mark.parametrize("row", reference_rows("lookahead-trees.csv"), ids=lambda row: "-".join([*row.values()][:7]))
@@ -182,9 +202,8 @@ def test_the_widest_lookahead_keeps_any_cap_as_well_as_possible(pegs, colors, re
         assert total == game.least(game.codes, cap)
 
 
-def test_lookahead_searches_about_as_many_pools_as_optimal_on_2x35():
-    lookahead, optimal = (knuthstudy.build(2, 35, strategy=name, jobs=1) for name in ("lookahead", "optimal"))
-    assert lookahead.effort["pools_searched"] < 3 * optimal.effort["pools_searched"]
+def test_lookahead_searches_few_pools_on_2x35():
+    assert knuthstudy.build(2, 35, strategy="lookahead", jobs=1).effort["pools_searched"] < 20_000
 
 
 def test_lookahead_does_not_get_lost_in_a_small_game_that_is_hard_to_prove():
