@@ -1,7 +1,7 @@
 """The proof that a table is a complete, consistent strategy, whatever rule made it."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -69,7 +69,7 @@ def _fault(rows: pl.DataFrame, position: int, number: int, reason: str, **found:
 def _faults_of_form(rows: pl.DataFrame, old: int, start: int, rules: Rules, strategy: Strategy) -> Iterator[Fault]:
     """For each demand, the first row that fails it, after the `old` rows that lead to row `start`."""
     number = pl.int_range(pl.len()) + (start - old)
-    demands = _demands(number, rules, strategy)
+    demands = {reason: demand for reason, demand in _demands(number, rules, strategy).items() if demand is not True}
     met = rows.lazy().select(demand.fill_null(False).alias(reason) for reason, demand in demands.items())
     for column in met.collect().slice(old):
         if not column.all():
@@ -77,11 +77,11 @@ def _faults_of_form(rows: pl.DataFrame, old: int, start: int, rules: Rules, stra
             yield _fault(rows, old + failure, start + failure, column.name)
 
 
-def _demands(number: pl.Expr, rules: Rules, strategy: Strategy) -> dict[str, pl.Expr]:
-    """What a row must meet before codes can be played through it, each under the reason for its failure."""
+def _demands(number: pl.Expr, rules: Rules, strategy: Strategy) -> dict[str, pl.Expr | Literal[True]]:
+    """What a row must meet before codes are played through it, by the reason for its failure. True asks nothing."""
     is_root, links, depth = number == 0, pl.col("parent", "blacks", "whites"), pl.col("guess_count")
     blacks, whites, probe, secret = pl.col("blacks"), pl.col("whites").fill_null(0), pl.col("probe"), pl.col("secret")
-    first, cap = strategy.first, strategy.max_guesses or MAX_GUESSES
+    first, cap = strategy.first, strategy.max_guesses
     is_given = is_root & bool(first)  # and with free probes, it need not be a secret
     needed = ["parent", "blacks"] if rules.blacks_only else ["parent", "blacks", "whites"]
     most_whites = {reply.blacks: reply.whites for reply in rules.replies if reply != rules.win}
@@ -102,10 +102,10 @@ def _demands(number: pl.Expr, rules: Rules, strategy: Strategy) -> dict[str, pl.
         ),
         NOT_A_CODE: probe.str.contains(f"^[{rules.symbols}]{{{rules.pegs}}}$"),
         "its secret {secret!r} is not its probe {probe!r}": (secret == probe).fill_null(True),
-        f"its probe is {{probe}}, but the strategy's first is {first}": ~is_given | (probe == (first or "")),
-        f"it makes guess {{guess_count}}, but the strategy's max_guesses is {cap}": depth <= cap,
+        f"its probe is {{probe}}, but the strategy's first is {first}": not first or ~is_root | (probe == first),
+        f"it makes guess {{guess_count}}, but the strategy's max_guesses is {cap}": not cap or depth <= cap,
         "its probe {probe} is not in its pool, but the strategy is pool_only": (
-            is_given | secret.is_not_null() | (not strategy.pool_only)
+            not strategy.pool_only or is_given | secret.is_not_null()
         ),
     }
 
