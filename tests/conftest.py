@@ -5,7 +5,7 @@ import json
 import os
 import shlex
 import sys
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from knuthstudy.rules.codes import pack
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.nodes import NODE
 from knuthstudy.rules.strategy import Strategy
+from knuthstudy.run import Run, Tuning
 from knuthstudy.settings import make_rules
 from knuthstudy.tree.tree import Tree, load
 
@@ -62,6 +63,12 @@ def cli(tmp_path, monkeypatch, capfd):
         return Result(status, *capfd.readouterr())
 
     return result
+
+
+@pytest.fixture
+def tune_commands(monkeypatch):
+    """Sets the tuning of the commands that follow, which have no option for it."""
+    return lambda **tuning: monkeypatch.setattr("knuthstudy.settings.Run", partial(Run, tuning=Tuning(**tuning)))
 
 
 @pytest.fixture

@@ -19,10 +19,8 @@ import psutil
 import pytest
 
 import knuthstudy
-from knuthstudy import BadInput
-from knuthstudy import files as atomic
+from knuthstudy import BadInput, files
 from knuthstudy.solver import build
-from knuthstudy.workers import checkpoint
 
 SMALL = "--pegs 2 --colors 3"
 WRITERS = [f"build {SMALL}", "export tree.parquet --format games", f"import games.txt --format games {SMALL}"]
@@ -139,7 +137,7 @@ def test_a_draft_is_judged_by_its_lock_whatever_its_name(cli):
     orphan.touch()
     live.touch()
     with filelock.FileLock(f"{live}.lock"):
-        atomic.check_writable("out")
+        files.check_writable("out")
     assert names() == [live.name, f"{live}.lock"]
 
 
@@ -147,10 +145,10 @@ def test_holders_of_a_lock_take_turns(cli):
     events, is_waiting = [], threading.Event()
 
     def second():
-        with atomic.locked(Path("lock"), is_waiting.set):
+        with files.locked(Path("lock"), is_waiting.set):
             events.append("second")
 
-    with atomic.locked(Path("lock")):
+    with files.locked(Path("lock")):
         (thread := threading.Thread(target=second)).start()
         assert is_waiting.wait(60)
         events.append("first")
@@ -218,7 +216,7 @@ def test_a_file_system_without_locks_or_modes(cli, games, monkeypatch, number):
     recent, old = Path(".tree.parquet.draft-a"), Path(".tree.parquet.draft-b")
     recent.touch()
     old.touch()
-    os.utime(old, (0, time.time() - 2 * atomic.ORPHAN_SECONDS))
+    os.utime(old, (0, time.time() - 2 * files.ORPHAN_SECONDS))
     monkeypatch.setattr(fcntl, "flock", failing(number))
     monkeypatch.setattr(os, "chmod", failing(errno.EPERM))
     assert cli("build --out tree.parquet").status == 0
@@ -249,7 +247,7 @@ def test_an_output_that_is_a_mount_point_is_filled(shell):
     assert (knuthstudy.load("host").total_guesses, names()) == (5801, ["host", "out"])
 
 
-def test_the_folder_is_synced_after_the_rename_and_before_the_checkpoint_goes(cli, monkeypatch):
+def test_the_folder_is_synced_after_the_rename_and_before_the_checkpoint_goes(cli, monkeypatch, tune_commands):
     at_sync, fsync = [], os.fsync
 
     def sync(descriptor):
@@ -257,7 +255,7 @@ def test_the_folder_is_synced_after_the_rename_and_before_the_checkpoint_goes(cl
             at_sync.extend(name.rpartition(".")[2] for name in names())
         fsync(descriptor)
 
-    monkeypatch.setattr(checkpoint, "GRACE", 0)
+    tune_commands(save_seconds=0)
     monkeypatch.setattr(os, "fsync", sync)
     assert cli("build --out out").status == 0
     assert (at_sync, names()) == (["lock", "lock", "out", "checkpoint"], ["out"])

@@ -8,7 +8,7 @@ import pytest
 
 import knuthstudy
 from knuthstudy import BadInput, memory
-from knuthstudy.solver import one_step as splitting
+from knuthstudy.solver import one_step
 
 GB = 10**9
 
@@ -32,7 +32,7 @@ def test_a_game_too_large_for_the_free_memory_is_refused_and_a_dry_run_says_so(f
 
 def test_first_pools_too_large_for_the_free_memory_are_refused(free, monkeypatch):
     free(200_000_000)
-    monkeypatch.setattr(splitting, "TASK_BYTES_PER_CODE", 4800)
+    monkeypatch.setattr(one_step, "TASK_BYTES_PER_CODE", 4800)
     with pytest.raises(BadInput, match="Searching 4x30 needs"):
         knuthstudy.build(4, 30)
 

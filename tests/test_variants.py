@@ -8,12 +8,11 @@ from pathlib import Path
 import naive
 import numpy as np
 import pytest
+import tuned
 from references import PRICED, digest, reference_rows
 
 import knuthstudy
 from knuthstudy import Cost, NoTree
-from knuthstudy.solver import task as tasks
-from knuthstudy.solver.exact import agenda
 
 DATA = Path(__file__).parent / "data"
 ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"
@@ -43,9 +42,9 @@ PRICES = {
 }
 
 
-@pytest.fixture(params=["plain", "scan"])
-def counter(request, monkeypatch):
-    monkeypatch.setattr(tasks, "PLAIN_GAME", math.inf if request.param == "plain" else 0)
+@pytest.fixture(params=[math.inf, 0], ids=["plain", "scan"])
+def plain_game(request):
+    return request.param
 
 
 def keywords_of(options):
@@ -55,18 +54,16 @@ def keywords_of(options):
     return found | ({"secrets": DATA / found["secrets"]} if "secrets" in found else {})
 
 
-@pytest.mark.usefixtures("counter")
 @pytest.mark.parametrize("row", reference_rows("variants.csv"), ids=lambda row: row["options"])
-def test_reference_tree(row):
-    tree = knuthstudy.build(**keywords_of(row["options"]))
+def test_reference_tree(row, plain_game):
+    tree = tuned.build(**keywords_of(row["options"]), plain_game=plain_game)
     assert (tree.rules.secret_count, tree.total_guesses) == (int(row["secrets"]), int(row["total_guesses"]))
     if row["sha256"]:
         assert (" ".join(map(str, tree.histogram)), digest(tree)) == (row["histogram"], row["sha256"])
 
 
-@pytest.mark.usefixtures("counter")
-def test_cubes():
-    assert knuthstudy.build(strategy=Cost("cubes", lambda sizes: sizes**3)).total_guesses == 5725
+def test_cubes(plain_game):
+    assert tuned.build(strategy=Cost("cubes", lambda sizes: sizes**3), plain_game=plain_game).total_guesses == 5725
 
 
 def test_wiener_s_total_for_a_setter_who_uses_two_colours_or_more():
@@ -122,17 +119,16 @@ def one_step_settings(chance, game, names):
 
 
 @pytest.mark.parametrize("seed", range(200))
-def test_a_one_step_tree_is_the_naive_one(seed, monkeypatch):
+def test_a_one_step_tree_is_the_naive_one(seed):
     chance = random.Random(seed)
     game = Game(chance, 130, 260)
     settings, plain_settings = one_step_settings(chance, game, [*PRICED, *PRICED, "simple", *PRICES])
     expected = game.naively(naive.rows, **plain_settings)
     for plain_game in (math.inf, 0):
-        monkeypatch.setattr(tasks, "PLAIN_GAME", plain_game)
-        assert knuthstudy.build(**game.keywords, **settings).frame.rows() == expected
+        assert tuned.build(**game.keywords, **settings, plain_game=plain_game).frame.rows() == expected
 
     _, _, _, _, _, probe, *_, path, _, _ = chance.choice(expected[1:] or expected)
-    assert knuthstudy.next_probe(path.split(), **game.keywords, **settings).probe == probe
+    assert tuned.assist(path.split(), **game.keywords, **settings, plain_game=0).advise().probe == probe
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -145,17 +141,17 @@ def test_the_counters_agree_beyond_the_naive_solver(seed):
 
 
 @pytest.mark.parametrize("seed", range(100))
-def test_an_exact_total_is_the_naive_one(seed, monkeypatch):
+def test_an_exact_total_is_the_naive_one(seed):
     chance = random.Random(seed)
     game = Game(chance, 24, 130)
-    monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", chance.choice([1, 300, 10**6]))
+    allowance = chance.choice([1, 300, 10**6])
     pool_only, cap = chance.random() < 0.3, chance.choice([None, None, 3, 4])
     first = chance.choice(game.secrets if pool_only else game.probes) if chance.random() < 0.3 else None
     settings = {"pool_only": pool_only, "max_guesses": cap, "first": first}
     least = game.naively(naive.least_total, **settings)
     for strategy in ({"strategy": "optimal"}, {"strategy": "lookahead", "width": 200}):
         try:
-            tree = knuthstudy.build(**game.keywords, **settings, **strategy)
+            tree = tuned.build(**game.keywords, **settings, **strategy, least_allowance=allowance)
         except NoTree:
             assert least == math.inf
         else:
@@ -186,15 +182,14 @@ def test_the_exact_searches_agree_beyond_the_naive_solver(seed):
     assert narrowest.frame.equals(knuthstudy.build(strategy="entropy", **settings).frame)
 
 
-@pytest.mark.usefixtures("counter")
 @pytest.mark.parametrize("blacks_only", [False, True])
-def test_a_list_with_the_most_pegs_colours_and_copies(blacks_only):
+def test_a_list_with_the_most_pegs_colours_and_copies(blacks_only, plain_game):
     chance = random.Random(0)
     few = [chance.sample(ALPHABET, 2) for _ in range(20)]
     codes = {symbol * 10 for symbol in ALPHABET} | {
         "".join(chance.choices(chance.choice(few), k=10)) for _ in range(60)
     }
-    tree = knuthstudy.build(secrets=codes, blacks_only=blacks_only)
+    tree = tuned.build(secrets=codes, blacks_only=blacks_only, plain_game=plain_game)
     tree.verify()
     assert tree.first == naive.choose(sorted(codes), sorted(codes), blacks_only=blacks_only)
     exact = knuthstudy.build(secrets=sorted(codes)[-16:], blacks_only=blacks_only, strategy="optimal")

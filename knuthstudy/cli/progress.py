@@ -47,8 +47,7 @@ class Status(Watcher):
 
     def begin(self, name: str, time_limit: float | None) -> None:
         self._name, self._deadline = name, time_limit and monotonic() + time_limit
-        self._bounds: tuple[int | None, int | None] | None = None
-        self._worst_case = ""
+        self._bounds: list[str] = []
         self._first: tuple[float, float] | None = None  # the time and share of the first news, which may be resumed
         self._done = 0.0
 
@@ -64,11 +63,8 @@ class Status(Watcher):
     def progress(self, done: float) -> None:
         self._first, self._done = self._first or (monotonic(), done), done
 
-    def bounds(self, total: int | None, lower_bound: int | None) -> None:
-        self._bounds, self._worst_case = (total, lower_bound), ""
-
-    def worst_case(self, enough: int | None, lower_bound: int) -> None:
-        self._worst_case = enough_or_not(enough, lower_bound)
+    def bounds(self, best: int | None, lower_bound: int | None, is_total: bool = True) -> None:
+        self._bounds = [*_of_totals(best, lower_bound)] if is_total else [enough_or_not(best, lower_bound or 1)]
 
     def note(self, text: str) -> None:
         note(text)
@@ -81,22 +77,10 @@ class Status(Watcher):
     def __str__(self) -> str:
         if self._is_compiling:
             return "Compiling the search, which can take half a minute. Later runs skip this."
-        now = monotonic()
-        phrases = [*self._achieved(), f"{clock(now - self._started)} spent", *self._left(now)]
+        now, share = monotonic(), self.share
+        achieved = self._bounds if share is None else [f"{int(100 * share)}% done"]
+        phrases = [*achieved, f"{clock(now - self._started)} spent", *self._left(now)]
         return f"{self._name}: {', '.join(phrases)}"
-
-    def _achieved(self) -> Iterator[str]:
-        total, bound = self._bounds or (None, None)
-        if (share := self.share) is not None:
-            yield f"{int(100 * share)}% done"
-        if self._worst_case:
-            yield self._worst_case
-        if self._bounds:
-            yield "no tree yet" if total is None else f"best total {total:,}"
-        if bound is not None:
-            yield f"proven bound {bound:,}"
-        if total and bound is not None:
-            yield f"gap {total - bound:,} ({(total - bound) / total:.2%})"
 
     def _left(self, now: float) -> Iterator[str]:
         first, share = self._first, self.share
@@ -106,6 +90,14 @@ class Status(Watcher):
             yield "finishing"
         elif first and share and share > first[1]:
             yield f"about {clock((now - first[0]) * (1 - share) / (share - first[1]))} left"
+
+
+def _of_totals(total: int | None, bound: int | None) -> Iterator[str]:
+    yield "no tree yet" if total is None else f"best total {total:,}"
+    if bound is not None:
+        yield f"proven bound {bound:,}"
+        if total:
+            yield f"gap {total - bound:,} ({(total - bound) / total:.2%})"
 
 
 def _log(status: Status, ended: threading.Event) -> None:

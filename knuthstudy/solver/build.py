@@ -11,7 +11,7 @@ from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
 from knuthstudy.settings import BuildKeywords, settings_of
-from knuthstudy.solver.one_step import LEAST_GRAIN, OneStepAgenda, in_order
+from knuthstudy.solver.one_step import OneStepAgenda
 from knuthstudy.solver.task import Job
 from knuthstudy.tree.header import Origin
 from knuthstudy.tree.tree import Tree
@@ -23,7 +23,6 @@ lazy from knuthstudy.solver.exact.search import build_exact
 # Measured: writing takes a little to start with, more for each row of a batch, and then stays level.
 WRITER_BYTES, BATCH_BYTES_PER_CODE, MOST_BATCH_BYTES = 50_000_000, 400, 100_000_000
 TREE_BYTES_PER_CODE = 32
-SMALL_GAME = 4 * LEAST_GRAIN  # starting threads would take longer than they save
 
 
 def build(*size: int, **keywords: Unpack[BuildKeywords]) -> Tree:
@@ -39,7 +38,7 @@ def build_file(rules: Rules, strategy: Strategy, path: PathLike, run: Run) -> Tr
     """Builds a tree and saves it, resuming an earlier build to that path."""
     out = check_writable(path)
     settings, title = (rules, strategy, run.shortcuts), f"{strategy.name} on {rules}"
-    with checkpoint_beside(out, settings, title, run.watcher) as checkpoint:
+    with checkpoint_beside(out, settings, title, run) as checkpoint:
         tree = build_tree(rules, strategy, run, checkpoint, out)
         tree.save(path)
     return tree
@@ -49,19 +48,19 @@ def build_tree(
     rules: Rules, strategy: Strategy, run: Run, checkpoint: Checkpoint | None = None, out: Path | None = None
 ) -> Tree:
     """The strategy's tree, with the effort that it took."""
-    if rules.probe_count <= SMALL_GAME and run.shortcuts and not strategy.kind.is_exact:
-        run = replace(run, jobs=1)
+    if rules.probe_count <= 4 * run.tuning.least_grain and run.shortcuts and not strategy.kind.is_exact:
+        run = replace(run, jobs=1)  # starting threads would take longer than they save
     threads = 1 if run.scheduler else thread_count(run)
     advice = "Use fewer pegs or colours" + (f", or lower {setting('jobs')}." if threads > 1 else ".")
     require_memory(tree_memory(rules), f"Building {rules}", advice, threads)
     if strategy.kind.is_exact:
         return build_exact(rules, strategy, run, checkpoint, out)
     with workers_for(run) as workers:
-        results = OneStepAgenda(Job(rules, strategy, run.shortcuts), workers, checkpoint).grow()
-    pieces = list(in_order(results, rules.pegs))
+        agenda = OneStepAgenda(Job(rules, strategy, run), workers, checkpoint)
+        pieces = agenda.grow()
     effort = {
-        "probes_evaluated": sum(result.effort.evaluated for result in results.values()),
-        "probes_excluded": sum(result.effort.excluded for result in results.values()),
+        "probes_evaluated": sum(result.effort.evaluated for result in agenda.results.values()),
+        "probes_excluded": sum(result.effort.excluded for result in agenda.results.values()),
         "search_seconds": workers.seconds,
     }
     return Tree.from_nodes(rules, strategy, pieces, effort, Origin(SEARCH_VERSION))

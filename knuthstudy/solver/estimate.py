@@ -9,6 +9,7 @@ import random
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -28,15 +29,14 @@ from knuthstudy.run import Run
 from knuthstudy.settings import BuildKeywords, settings_of
 from knuthstudy.solver.build import tree_memory
 from knuthstudy.solver.exact.methods import job_for
-from knuthstudy.solver.one_step import LEAST_GRAIN, memory_of_tasks
-from knuthstudy.solver.task import Job, Subtree, Task, opening_script, run_task, tables_of
+from knuthstudy.solver.one_step import memory_of_tasks
+from knuthstudy.solver.task import Job, Subtree, Task, run_task, tables_of
 from knuthstudy.tree.tree import Tree
 from knuthstudy.workers.joblib import usable_cores, workers_for
 from knuthstudy.workers.scheduler import Workers
 
-SAMPLING_SECONDS, TASK_SECONDS, MOST_SAMPLES = 2.0, 0.3, 64
+MOST_SAMPLES, TASK_SHARE = 64, 0.15  # the share of the sampling's time that one task may take
 MOST_COPIES = 4  # more would mostly time their own queue for Python
-LARGEST_SEARCHED = 2_000_000  # keeps a sample's memory small
 TIMED_ROWS = 2**17  # enough that writing them is not mostly start-up
 
 
@@ -58,7 +58,9 @@ def estimate_build(rules: Rules, strategy: Strategy, run: Run) -> Estimate:
     with workers_for(run) as workers:
         count, is_local = workers.count, workers.is_local
     is_exact, codes = strategy.kind.is_exact, rules.secret_count
-    job = Job(rules, Strategy("entropy", strategy.first) if is_exact else strategy, run.shortcuts or is_exact)
+    job = Job(rules, strategy, run)
+    if is_exact:  # a one-step tree stands in for its own
+        job = Job(rules, Strategy("entropy", strategy.first), replace(run, shortcuts=True))
     at_once = min(count, usable_cores()) if is_local else count
     with Workers(min(at_once, usable_cores(), MOST_COPIES), run.watcher) as here:
         sampler = _Sampler(job, here)
@@ -90,15 +92,15 @@ class _Sampler:
 
     def __init__(self, job: Job, workers: Workers) -> None:
         self._job, self._workers, self._random = job, workers, random.Random(0)
-        self._largest_searched, self._largest_whole = LARGEST_SEARCHED, 2 * LEAST_GRAIN
+        self._largest_searched, self._largest_whole = job.run.tuning.largest_sampled, 2 * job.run.tuning.least_grain
         self.steps: dict[History, _Step] = {}
         self.subtrees: list[Subtree] = []
-        self.first = opening_script(job.rules, job.strategy, job.shortcuts)
+        self.first = job.opening_script()
         workers.call(self._warm_up)
 
     def samples(self) -> Iterator[float]:
         """Seconds per secret, for as many secrets as there is time for."""
-        deadline = time.monotonic() + SAMPLING_SECONDS
+        deadline = time.monotonic() + self._job.run.tuning.sampling_seconds
         for _ in range(MOST_SAMPLES):
             yield self._sample((), self._job.rules.secret_count)[0]
             if time.monotonic() > deadline:
@@ -132,7 +134,7 @@ class _Sampler:
     def _timed(self, task: Task) -> Subtree | None:
         """Several workers run the task at once, so that they slow each other as in a build."""
         workers, results = self._workers, list[Subtree]()
-        until = workers.seconds + TASK_SECONDS if task.size > 2 else math.inf
+        until = workers.seconds + TASK_SHARE * self._job.run.tuning.sampling_seconds if task.size > 2 else math.inf
         workers.run_each(partial(run_task, self._job), [task] * workers.count, results.append, until)
         return self._random.choice(results) if len(results) == workers.count else None
 

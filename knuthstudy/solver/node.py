@@ -21,13 +21,11 @@ from knuthstudy.rules.openings import first_parts
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run
 from knuthstudy.solver.exact.search import choose_exact
-from knuthstudy.solver.task import PLAIN_GAME, TASK_BYTES_PER_CODE, Job, counter_for, tables_of
+from knuthstudy.solver.task import TASK_BYTES_PER_CODE, Job, counter_for, tables_of
 from knuthstudy.workers.joblib import thread_count
 from knuthstudy.workers.scheduler import Stop, Workers
 
-THREAD_PAIRS = 2**37  # the pairs of a member and a probe that are worth a thread of their own
-SURVEY_ARRANGEMENTS = 100  # each share surveys the pool, which takes as long as scanning about this many of each bag
-STEPS = 12  # of the progress, if their surveys add no more than a fifth to the work
+STEPS = 12  # of the progress, if the shares' surveys of the pool add no more than a fifth to the work
 
 
 class Decision(NamedTuple):
@@ -49,7 +47,7 @@ class _Best(NamedTuple):
 
 def search_node(rules: Rules, strategy: Strategy, history: History, run: Run, listed: int) -> Decision | None:
     """The strategy's choice after the turns, with that many codes of the pool. None if no code fits."""
-    is_small = not strategy.kind.is_exact and rules.probe_count <= PLAIN_GAME and not Job(rules, strategy, True).scans
+    is_small = not strategy.kind.is_exact and rules.probe_count <= run.tuning.plain_game
     return (_kept_decision if is_small else _decision)(rules, strategy, history, run, listed)
 
 
@@ -66,7 +64,7 @@ def _decision(rules: Rules, strategy: Strategy, history: History, run: Run, list
         probe, finished = choose_exact(rules, strategy, history, run)
         parts = _cut(rules, pool, probe, run)
     else:
-        nodes = _cheapest(Job(rules, strategy, run.shortcuts), history, pool, run).nodes
+        nodes = _cheapest(Job(rules, strategy, run), history, pool).nodes
         probe, finished, parts = unpack(nodes["probe"][0], rules.pegs), True, _parts(nodes, rules)
     return Decision(probe, finished, parts, _lowest(pool, listed, rules))
 
@@ -87,7 +85,7 @@ def part_sizes(rules: Rules, history: History, probe: Code, run: Run) -> dict[Re
 
 def cheapest_probes(rules: Rules, strategy: Strategy, history: History, count: int, run: Run) -> list[Code]:
     """A one-step strategy's best probes for a pool of two or more codes, in order. No two have the same figures."""
-    pool, job, count = _pool(rules, history, run), Job(rules, strategy, run.shortcuts), min(count, rules.probe_count)
+    pool, job, count = _pool(rules, history, run), Job(rules, strategy, run), min(count, rules.probe_count)
     _affordable_threads(1, len(pool))
 
     def rank(stop: Stop) -> list[int]:
@@ -99,14 +97,14 @@ def cheapest_probes(rules: Rules, strategy: Strategy, history: History, count: i
 def _call[T](function: Callable[[Stop], T], rules: Rules, run: Run) -> T:
     """Calls a kernel so that Ctrl-C is heeded. In a small game it ends sooner than a thread starts."""
     with Workers(1, run.watcher) as workers:
-        small = rules.probe_count <= PLAIN_GAME
+        small = rules.probe_count <= run.tuning.plain_game
         return function(workers.stop) if small else workers.call(partial(function, workers.stop))
 
 
 def _pool(rules: Rules, history: History, run: Run) -> Pool:
     def gather(_: Stop) -> Pool:
         tables = tables_of(rules)
-        room = rules.secret_count if rules.secret_count <= PLAIN_GAME else pool_size(tables, history)
+        room = rules.secret_count if rules.secret_count <= run.tuning.plain_game else pool_size(tables, history)
         require_memory(2 * room * MEMBER.itemsize, f"A pool of {room:,} codes")
         return pool_after(tables, history, room)
 
@@ -119,13 +117,13 @@ def _lowest(pool: Pool, limit: int | None, rules: Rules) -> list[str]:
     return texts_of(np.sort(lowest), rules)
 
 
-def _cheapest(job: Job, history: History, pool: Pool, run: Run) -> _Best:
+def _cheapest(job: Job, history: History, pool: Pool) -> _Best:
     """A one-step strategy's choice. A long search is cut into shares for all the cores, if ranks can break its ties."""
-    search = partial(_best_of_share, job, history, pool, ())
-    if (worthwhile := len(pool) * job.rules.probe_count // THREAD_PAIRS) < 2 or job.strategy.ties != "member":
+    (rules, strategy, run), search = job, partial(_best_of_share, job, history, pool, ())
+    if (worthwhile := len(pool) * rules.probe_count // run.tuning.thread_pairs) < 2 or strategy.ties != "member":
         _affordable_threads(1, len(pool))
-        return _call(partial(search, WHOLE), job.rules, run)
-    surveys = job.rules.probe_count // len(tables_of(job.rules).bags) // SURVEY_ARRANGEMENTS  # the scan's time
+        return _call(partial(search, WHOLE), rules, run)
+    surveys = int(rules.probe_count // len(tables_of(rules).bags) / run.tuning.survey_arrangements)  # the scan's time
     threads = _affordable_threads(min(thread_count(run), worthwhile, surveys + 1), len(pool))
     total, results = threads * max(1, min(STEPS, surveys // 5) // threads), list[_Best]()
 
@@ -160,7 +158,7 @@ def _best_of_share(job: Job, history: History, pool: Pool, script: tuple[int, ..
 
 def _cut(rules: Rules, pool: Pool, probe: Code, run: Run) -> dict[Reply, int]:
     """The parts of a given probe. Nothing is chosen, so the plain counter does, which compiles soonest."""
-    job = Job(rules, Strategy(), shortcuts=False)
+    job = Job(rules, Strategy(), Run(shortcuts=False))
     return _parts(_call(partial(_best_of_share, job, (), pool, (pack(probe),), WHOLE), rules, run).nodes, rules)
 
 

@@ -14,25 +14,14 @@ import numpy as np
 from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import History
 from knuthstudy.rules.nodes import NODE, Nodes
-from knuthstudy.solver.task import TASK_BYTES_PER_CODE, Effort, Job, Subtree, Task, opening_script, run_task
+from knuthstudy.solver.task import TASK_BYTES_PER_CODE, Effort, Job, Subtree, Task, run_task
 from knuthstudy.wording import setting
 from knuthstudy.workers.checkpoint import Checkpoint
 from knuthstudy.workers.scheduler import Workers
 
-SubtreesByHistory = dict[History, Subtree]
-
-LEAST_GRAIN = 1000
-MOST_PAIRS = 10**11  # a task's pool times the game's probes: keeps a task, and so a lost one, to about a second
 ROOT_PARTS = 64  # the root runs alone, so it keeps only the parts that are not worth a task
 SAMPLE_AFTER_SECONDS = 1.0
 _decode = msgspec.msgpack.Decoder(tuple[History, memoryview, Effort]).decode
-
-
-def grain_for(job: Job, workers: int) -> int:
-    """The largest pool whose subtree is one task. More workers need smaller tasks to end together."""
-    secrets, probes = job.rules.secret_count, job.rules.probe_count
-    least = max(1, LEAST_GRAIN * secrets // probes)  # so that a few secrets among many probes are shared out too
-    return max(least, min(secrets // (workers * min(workers, 32)), MOST_PAIRS // probes))
 
 
 def memory_of_tasks(sizes: Iterable[int], workers: int) -> int:
@@ -47,19 +36,20 @@ class OneStepAgenda:
 
     def __init__(self, job: Job, workers: Workers, checkpoint: Checkpoint | None = None) -> None:
         self._job, self._workers, self._checkpoint = job, workers, checkpoint
-        self.results: SubtreesByHistory = {}
+        self.results: dict[History, Subtree] = {}
         self._waiting: list[tuple[int, History]] = []  # a heap, by minus the pool's size
         self._codes_left, self._won, self._seconds, self._done = 0, 0, 0.0, 0.0
         self._whole_codes, self._whole_seconds = 0, 0.0  # of the tasks that were whole subtrees
 
-    def grow(self) -> SubtreesByHistory:
-        """The result of every task of the tree. The first node is made on this machine."""
+    def grow(self) -> list[Nodes]:
+        """Slices of the results which, end to end, are the tree. The first node is made on this machine."""
         job, workers, codes = self._job, self._workers, self._job.rules.secret_count
-        self._restore()
+        if self._checkpoint:
+            self._restore(self._checkpoint)
         if () in self.results:
             self._queue_parts(())
         else:
-            script = opening_script(job.rules, job.strategy, job.shortcuts)
+            script = job.opening_script()
             require_memory(0 if script else memory_of_tasks([codes], 1), f"Searching {job.rules}")
             root = Task((), codes, codes if codes <= self._grain() and workers.is_local else ROOT_PARTS, script)
             self.accept(root, workers.call(partial(run_task, job, root, workers.stop)))
@@ -67,7 +57,7 @@ class OneStepAgenda:
             needed = memory_of_tasks([-size for size, _ in self._waiting], workers.count)
             require_memory(needed, f"Searching {job.rules}", f"Use fewer pegs or colours, or lower {setting('jobs')}.")
         workers.run(partial(run_task, job), self)
-        return self.results
+        return [*self._pieces(())]
 
     def next_task(self) -> Task | None:
         """The largest pool that waits, cut to suit the workers that there are now."""
@@ -109,17 +99,17 @@ class OneStepAgenda:
         return self._done
 
     def _grain(self) -> int:
-        return grain_for(self._job, self._workers.count)
+        """The largest pool whose subtree is one task. More workers need smaller tasks to end together."""
+        secrets, probes = self._job.rules.secret_count, self._job.rules.probe_count
+        tuning, workers = self._job.run.tuning, self._workers.count
+        least = max(1, tuning.least_grain * secrets // probes)  # so a few secrets among many probes are shared out too
+        return max(least, min(secrets // (workers * min(workers, 32)), tuning.most_pairs // probes))
 
-    def _restore(self) -> None:
-        if not self._checkpoint:
-            return
-        for history, nodes, effort in map(_decode, self._checkpoint.records()):
+    def _restore(self, checkpoint: Checkpoint) -> None:
+        for history, nodes, effort in map(_decode, checkpoint.records()):
             self._record(Subtree(history, np.frombuffer(nodes, NODE), effort))
         if self.results:
-            self._workers.watcher.note(
-                f"Resuming from {len(self.results):,} finished tasks in {self._checkpoint.path}."
-            )
+            self._workers.watcher.note(f"Resuming from {len(self.results):,} finished tasks in {checkpoint.path}.")
 
     def _queue_parts(self, history: History) -> None:
         for _, later, size in self.results[history].unfinished(self._job.rules.pegs):
@@ -129,14 +119,12 @@ class OneStepAgenda:
                 heappush(self._waiting, (-size, later))
                 self._codes_left += size
 
-
-def in_order(results: SubtreesByHistory, pegs: int, history: History = ()) -> Iterator[Nodes]:
-    """Slices of the results which, end to end, are the tree."""
-    nodes, start = results[history].nodes, 0
-    for row, later, _ in results[history].unfinished(pegs):
-        if row > start:
-            yield nodes[start:row]
-        yield from in_order(results, pegs, later)
-        start = row + 1
-    if start < len(nodes):
-        yield nodes[start:]
+    def _pieces(self, history: History) -> Iterator[Nodes]:
+        nodes, start = self.results[history].nodes, 0
+        for row, later, _ in self.results[history].unfinished(self._job.rules.pegs):
+            if row > start:
+                yield nodes[start:row]
+            yield from self._pieces(later)
+            start = row + 1
+        if start < len(nodes):
+            yield nodes[start:]

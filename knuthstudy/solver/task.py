@@ -2,7 +2,6 @@
 
 import threading
 import time
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,10 +30,9 @@ from knuthstudy.rules.game import History, Reply, Rules, Turn
 from knuthstudy.rules.nodes import Nodes
 from knuthstudy.rules.openings import first_by_formula
 from knuthstudy.rules.strategy import Strategy
+from knuthstudy.run import Run
 
 TASK_BYTES_PER_CODE = 48  # the most that a task takes for each code of its pool
-SEARCHED_ROOT = 500_000  # above this many codes, a formula finds the first probe sooner, and in no memory
-PLAIN_GAME = 2000  # up to this many probes the plain counter is quick enough, and compiles much sooner
 _RULES_FOR_TIES = {"member": BY_MEMBER, "lowest": BY_LOWEST, "random": BY_SEED}
 _making_tables = threading.Lock()
 _cached_tables = lru_cache(maxsize=1)(make_tables)
@@ -45,16 +43,23 @@ class Job(NamedTuple):
 
     rules: Rules
     strategy: Strategy
-    shortcuts: bool
+    run: Run
 
     @property
     def scans(self) -> bool:
         """Whether its counter is the bag scan, and not the plain one."""
-        return self.shortcuts and self.rules.probe_count > PLAIN_GAME and cost_of(self.strategy).suits_scan
+        is_large = self.rules.probe_count > self.run.tuning.plain_game
+        return self.run.shortcuts and is_large and cost_of(self.strategy).suits_scan
+
+    def opening_script(self) -> tuple[int, ...]:
+        """The first probe, if the settings fix it or the game is too large to search for it."""
+        first = self.strategy.first
+        if not first and self.run.shortcuts and self.rules.secret_count > self.run.tuning.searched_root:
+            first = first_by_formula(self.rules, self.strategy)
+        return (pack(self.rules.code(first)),) if first else ()
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     """Grow the subtree of a history's pool, leaving the parts above `largest` to later tasks."""
 
     history: History
@@ -89,14 +94,6 @@ class Subtree(NamedTuple):
         ]
 
 
-def opening_script(rules: Rules, strategy: Strategy, shortcuts: bool) -> tuple[int, ...]:
-    """The first probe, if the settings fix it or the game is too large to search for it."""
-    first = strategy.first
-    if not first and shortcuts and rules.secret_count > SEARCHED_ROOT:
-        first = first_by_formula(rules, strategy)
-    return (pack(rules.code(first)),) if first else ()
-
-
 def tables_of(rules: Rules) -> Tables:
     """The game's tables, made once in each process."""
     with _making_tables:
@@ -108,7 +105,7 @@ def counter_for(job: Job, size: int, share: Share, stop: Bytes) -> Counter:
     pricing, pool_only = pricing_of(cost_of(job.strategy), job.rules.secret_count, size), job.strategy.pool_only
     if job.scans:
         return make_scanner(tables_of(job.rules), size, pricing, _ties(job, size), pool_only, share, stop)
-    return make_plain(pricing, _ties(job, size), pool_only, share, stop, job.shortcuts)
+    return make_plain(pricing, _ties(job, size), pool_only, share, stop, job.run.shortcuts)
 
 
 def _ties(job: Job, size: int) -> Ties:

@@ -17,10 +17,9 @@ from pathlib import Path
 from knuthstudy.errors import BadInput
 from knuthstudy.files import check_writable, locked, replacing
 from knuthstudy.kernels.jit.version import SEARCH_VERSION
-from knuthstudy.run import Watcher
+from knuthstudy.run import Run
 from knuthstudy.wording import CHECKPOINT_LINE
 
-GRACE = 2.0  # seconds of work that are not worth keeping
 MOST_SNAPSHOTS = 8
 _HEAD = struct.Struct("<Q16s")
 
@@ -28,13 +27,13 @@ _HEAD = struct.Struct("<Q16s")
 class Checkpoint:
     """The records that one build has kept. New ones reach the disk once the build has run for a while."""
 
-    def __init__(self, stem: Path, settings: object, title: str, watcher: Watcher) -> None:
+    def __init__(self, stem: Path, settings: object, title: str, run: Run) -> None:
         self._key = hashlib.sha256(repr((SEARCH_VERSION, settings)).encode()).digest()
         self.path = stem.with_name(f"{stem.name}.{self._key.hex()[:8]}.checkpoint")
-        self.is_kept, self._title, self._watcher = False, title, watcher
+        self.is_kept, self._title, self._watcher = False, title, run.watcher
         self._unsaved, self._snapshots = list[Buffer](), list[Buffer]()
         self._replaces = False  # whether the unsaved records take the place of the file's
-        self._due = time.monotonic() + GRACE
+        self._due = time.monotonic() + run.tuning.save_seconds
 
     def records(self) -> list[memoryview]:
         """The sound records. If there is anything else, the user is told, and the file is written without it."""
@@ -109,13 +108,12 @@ class Checkpoint:
 
 
 @contextmanager
-def checkpoint_beside(out: Path, settings: object, title: str, watcher: Watcher) -> Iterator[Checkpoint]:
+def checkpoint_beside(out: Path, settings: object, title: str, run: Run) -> Iterator[Checkpoint]:
     """The build's checkpoint, which goes if the block ends without an error. Builds to one output take turns."""
     stem = out.with_name(os.fsdecode(os.fsencode(out.name)[:200]))  # leaves room for a suffix
-    with locked(
-        stem.with_name(f".{stem.name}.lock"), lambda: watcher.note(f"Waiting for another build of {out} to end.")
-    ):
-        checkpoint = Checkpoint(stem, settings, title, watcher)
+    notice = f"Waiting for another build of {out} to end."
+    with locked(stem.with_name(f".{stem.name}.lock"), lambda: run.watcher.note(notice)):
+        checkpoint = Checkpoint(stem, settings, title, run)
         check_writable(checkpoint.path)
         yield checkpoint
         if not checkpoint.is_kept:

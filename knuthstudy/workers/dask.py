@@ -16,19 +16,17 @@ lazy from distributed import Client
 
 from knuthstudy.errors import BadInput
 from knuthstudy.kernels.jit.version import SEARCH_VERSION
-from knuthstudy.run import Watcher
+from knuthstudy.run import Run
 from knuthstudy.wording import setting
 from knuthstudy.workers.remote import RemoteFunction
 from knuthstudy.workers.scheduler import Stop, TaskFunction, Workers
 
-PATIENCE = 5  # seconds to wait for the scheduler, and for a first worker
-COUNT_SECONDS = 0.5  # between counts of the workers
 FETCHERS = 8  # threads that fetch results
 _stops: dict[str, Stop] = {}  # in a worker's process: the stop flag of each run
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Any]:
+def connected(address: str, patience: float) -> Iterator[Any]:
     """A client of the scheduler at the address. It is kept quiet, since each fault gets a message of ours."""
     if not find_spec("distributed"):
         raise BadInput(f'{setting("scheduler")} needs Dask. In the project folder, run: pip install ".[cluster]"')
@@ -39,7 +37,7 @@ def connected(address: str) -> Iterator[Any]:
             stack.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL)
         try:
-            client = Client(address, timeout=PATIENCE, set_as_default=False)
+            client = Client(address, timeout=patience, set_as_default=False)
         except Exception as error:  # faults of TLS come as several kinds
             raise BadInput(
                 f"No Dask scheduler answers at {address} ({_brief(error)}).\n"
@@ -48,26 +46,21 @@ def connected(address: str) -> Iterator[Any]:
         yield stack.enter_context(client)
 
 
-def tasks_under_way(threads: int) -> int:
-    """A few tasks wait at the cluster, so that no thread has to wait for the network."""
-    return threads + max(1, threads // 4)
-
-
 class Cluster(Workers):
     """Runs tasks through a Dask client. `count` follows the cluster's threads."""
 
     is_local = False
 
-    def __init__(self, client: Any, watcher: Watcher) -> None:
-        super().__init__(1, watcher, threads=FETCHERS)
-        self._client, self._address = client, client.scheduler.address
+    def __init__(self, client: Any, run: Run) -> None:
+        super().__init__(1, run.watcher, threads=FETCHERS)
+        self._client, self._address, self._tuning = client, client.scheduler.address, run.tuning
         self._run = uuid.uuid4().hex
         self._sentinel = client.submit(int, pure=False)  # a restart shows only as the cancelling of futures
         self._checked: set[str] = set()
         self._empty_counts = 0
         with self._reporting():
             with suppress(TimeoutError):
-                client.wait_for_workers(1, timeout=PATIENCE)
+                client.wait_for_workers(1, timeout=self._tuning.patience_seconds)
             self._count_workers()
         if self._empty_counts:
             raise BadInput(f"The scheduler at {self._address} has no workers. Start some with `dask worker`.")
@@ -79,9 +72,9 @@ class Cluster(Workers):
         return RemoteFunction(name=remote.name)
 
     def _capacity(self) -> int:
-        if time.monotonic() > self._counted + COUNT_SECONDS:
+        if time.monotonic() > self._counted + self._tuning.count_seconds:
             self._count_workers()
-        return tasks_under_way(self.count)
+        return self.count + max(1, self.count // 4)  # a few wait at the cluster, so no thread waits for the network
 
     def _submit(self, function: TaskFunction, task: Any, stop: Stop) -> Future[Any]:
         future: Future[Any] = Future()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache, partial
 from itertools import count as numbers
 from numbers import Real
@@ -23,19 +23,17 @@ usable_cores = cache(joblib.cpu_count)
 def workers_for(run: Run) -> Iterator[Workers]:
     """The run's workers: its Dask cluster, the backend of an outer `joblib.parallel_config`, or threads."""
     backend, jobs = _chosen(run)
-    if run.scheduler is not None:
-        with connected(run.scheduler) as client, Cluster(client, run.watcher) as workers:
-            yield workers
-        return
     # joblib's own Dask backend waits for ever on a task that the cluster gives up, and counts the workers only once.
-    if hasattr(client := getattr(backend, "client", None), "get_executor"):
-        chosen: Workers = Cluster(client, run.watcher)
-    elif backend is None or _is_a(backend, "threading") or _is_a(backend, "sequential"):
-        chosen = Workers(thread_count(run), run.watcher)
-    else:
-        chosen = Backend(backend, jobs, run.watcher)
-    with chosen:
-        yield chosen
+    outer = nullcontext(getattr(backend, "client", None))
+    with connected(run.scheduler, run.tuning.patience_seconds) if run.scheduler else outer as client:
+        if hasattr(client, "get_executor"):
+            chosen: Workers = Cluster(client, run)
+        elif backend is None or _is_a(backend, "threading") or _is_a(backend, "sequential"):
+            chosen = Workers(thread_count(run), run.watcher)
+        else:
+            chosen = Backend(backend, jobs, run.watcher)
+        with chosen:
+            yield chosen
 
 
 def thread_count(run: Run) -> int:

@@ -64,9 +64,9 @@ class Workers:
         """The time so far, without that spent compiling."""
         return time.perf_counter() - self._started - self._compiling.seconds
 
-    def run(self, function: TaskFunction, agenda: Agenda) -> None:
-        """Works through the agenda. Each run has its own stop flag, raised once no more results will be accepted."""
-        stop = np.zeros(1, np.uint8)
+    def run(self, function: TaskFunction, agenda: Agenda) -> bool:
+        """Works through the agenda. True if that ran out of tasks, and False if it was done sooner."""
+        stop = np.zeros(1, np.uint8)  # raised once no more results will be accepted
         running: dict[Future[Any], Any] = {}
         finished: SimpleQueue[Future[Any]] = SimpleQueue()
 
@@ -81,7 +81,7 @@ class Workers:
                 while len(running) < self._capacity() and (task := agenda.next_task()) is not None:
                     start(usual, task)
                 if not running:
-                    break
+                    return True
                 try:
                     future = finished.get(timeout=WAKE_SECONDS)
                 except Empty:
@@ -94,13 +94,13 @@ class Workers:
         finally:
             stop[0] = 1
             self._abandon(list(running))
+        return False
 
     def run_each(
         self, function: TaskFunction, tasks: Iterable[Any], accept: Callable[[Any], None], until: float = math.inf
     ) -> bool:
         """Runs the tasks, making each only when a worker is free. False if `seconds` reached the limit first."""
-        self.run(function, agenda := _Each(iter(tasks), accept, lambda: self.seconds > until))
-        return agenda.is_finished
+        return self.run(function, _Each(iter(tasks), accept, lambda: self.seconds > until))
 
     def call[T](self, function: Callable[[], T]) -> T:
         """Calls a function on a thread of this process, since neither a kernel nor the compiler heeds Ctrl-C."""
@@ -134,21 +134,15 @@ class _Each:
     tasks: Iterator[Any]
     take: Callable[[Any], None]
     is_late: Callable[[], bool]
-    running: int = 0
-    is_finished: bool = False
 
     @property
     def is_done(self) -> bool:
         return self.is_late()
 
     def next_task(self) -> Any | None:
-        task = next(self.tasks, None)
-        self.running += task is not None
-        self.is_finished = not self.running
-        return task
+        return next(self.tasks, None)
 
     def accept(self, _task: Any, result: Any) -> None:
-        self.running -= 1
         self.take(result)
 
 

@@ -6,6 +6,7 @@ import random
 import naive
 import numpy as np
 import pytest
+import tuned
 from references import digest, reference_rows
 
 import knuthstudy
@@ -18,10 +19,9 @@ def names(row):
     return "-".join(list(row.values())[:6])
 
 
-@pytest.fixture(autouse=True)
-def scan_small_games_too(monkeypatch):
-    """Leaves the plain counter to `no_shortcuts`."""
-    monkeypatch.setattr("knuthstudy.solver.task.PLAIN_GAME", 0)
+def build(*size, **settings):
+    """Scans small games too, which leaves the plain counter to `no_shortcuts`."""
+    return tuned.build(*size, plain_game=0, **settings)
 
 
 def reference_trees():
@@ -33,7 +33,7 @@ def reference_trees():
 
 @pytest.mark.parametrize(("row", "plain"), list(reference_trees()))
 def test_reference_tree(row, plain):
-    tree = knuthstudy.build(
+    tree = build(
         no_shortcuts=plain,
         pegs=int(row["pegs"]),
         symbols=row["symbols"],
@@ -55,7 +55,7 @@ def published_rows():
 
 @pytest.mark.parametrize("row", list(published_rows()))
 def test_published_total(row):
-    tree = knuthstudy.build(pegs=int(row["pegs"]), colors=int(row["colors"]), first=row["first"])
+    tree = build(pegs=int(row["pegs"]), colors=int(row["colors"]), first=row["first"])
     assert (tree.total_guesses, tree.max_guesses) == (int(row["total_guesses"]), int(row["max_guesses"]))
 
 
@@ -79,7 +79,7 @@ def test_random_game_equals_naive_tree(strategy, repeats, pool_only, seed):
     settings = {"strategy": strategy, "pool_only": pool_only, "first": first}
     expected = naive.rows(pegs, symbols, repeats, **settings)
     for plain in (False, True):
-        tree = knuthstudy.build(pegs=pegs, symbols=symbols, no_repeats=not repeats, no_shortcuts=plain, **settings)
+        tree = build(pegs=pegs, symbols=symbols, no_repeats=not repeats, no_shortcuts=plain, **settings)
         assert tree.frame.rows() == expected
 
 
@@ -93,13 +93,13 @@ def test_shortcuts_never_change_the_tree(strategy, pegs, colors, repeats):
     chance = random.Random(f"{strategy} {pegs} {colors}")
     first = chance.choice([None, chance.choice(naive.all_codes(pegs, SYMBOLS[:colors], repeats))])
     settings = {"no_repeats": not repeats, "strategy": strategy, "first": first, "pool_only": chance.random() < 0.3}
-    fast = knuthstudy.build(pegs, colors, **settings)
-    assert fast.frame.equals(knuthstudy.build(pegs, colors, no_shortcuts=True, **settings).frame)
+    fast = build(pegs, colors, **settings)
+    assert fast.frame.equals(build(pegs, colors, no_shortcuts=True, **settings).frame)
 
 
 @pytest.mark.parametrize("pool_only", [False, True])
 def test_the_plain_counter_counts_every_candidate(pool_only):
-    tree = knuthstudy.build(no_shortcuts=True, pool_only=pool_only)
+    tree = build(no_shortcuts=True, pool_only=pool_only)
     candidates = tree.frame["pool_size"].sum() if pool_only else len(tree.frame) * 1296
     assert (tree.effort["probes_evaluated"], tree.effort["probes_excluded"]) == (candidates, 0)
 
@@ -115,12 +115,12 @@ def test_the_plain_counter_counts_every_candidate(pool_only):
 )
 def test_the_scan_s_signature(pegs, colors, settings, counted):
     """The candidates counted are the same on any processor. A bound that is lost or gained shows here."""
-    assert knuthstudy.build(pegs, colors, **settings).effort["probes_evaluated"] == counted
+    assert build(pegs, colors, **settings).effort["probes_evaluated"] == counted
 
 
 @pytest.mark.parametrize(("first", "total", "worst"), [("1122", 5801, 5), ("1221", 5793, 5), ("2112", None, 6)])
 def test_the_tie_break_is_not_symmetric(first, total, worst):
-    tree = knuthstudy.build(first=first)
+    tree = build(first=first)
     assert tree.max_guesses == worst
     assert total in (None, tree.total_guesses)
 
@@ -147,13 +147,12 @@ def test_no_cost_overflows_in_the_largest_game():
 
 
 def test_a_cost_gives_the_naive_tree():
-    tree = knuthstudy.build(3, 7, strategy=knuthstudy.Cost("cubes", lambda sizes: sizes**3))
+    tree = build(3, 7, strategy=knuthstudy.Cost("cubes", lambda sizes: sizes**3))
     assert tree.frame.rows() == naive.rows(3, "1234567", strategy=lambda sizes: sum(size**3 for size in sizes))
 
 
 @pytest.mark.parametrize("strategy", ONE_STEP)
 @pytest.mark.parametrize(("pegs", "colors"), [(1, 9), (4, 6), (5, 8), (7, 3), (3, 20)])
-def test_the_formula_for_large_games_finds_the_searched_first_probe(strategy, pegs, colors, monkeypatch):
-    searched = knuthstudy.build(pegs, colors, strategy=strategy).frame
-    monkeypatch.setattr("knuthstudy.solver.task.SEARCHED_ROOT", 0)
-    assert knuthstudy.build(pegs, colors, strategy=strategy).frame.equals(searched)
+def test_the_formula_for_large_games_finds_the_searched_first_probe(strategy, pegs, colors):
+    searched = build(pegs, colors, strategy=strategy).frame
+    assert build(pegs, colors, strategy=strategy, searched_root=0).frame.equals(searched)

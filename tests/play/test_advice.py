@@ -1,18 +1,17 @@
 import pickle
 from collections import Counter
 from dataclasses import replace
-from fractions import Fraction
-from unittest import mock
 
 import naive
 import pytest
+import tuned
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import knuthstudy
 from knuthstudy import BadInput, NoCodeFits, next_probe
 from knuthstudy.rules.strategy import ONE_STEP, Strategy
-from knuthstudy.run import Run, Watcher
+from knuthstudy.run import Watcher
 from knuthstudy.settings import make_rules
 from knuthstudy.text.turns import read_played
 
@@ -72,8 +71,7 @@ def test_advice_and_mends_equal_the_naive_ones(game, strategy, pool_only):
     if pool:
         advice = assistant.advise()
         assert advice.probe == naive.choose(pool, codes, strategy, pool_only)
-        with mock.patch("knuthstudy.solver.task.PLAIN_GAME", 0):  # by the scan
-            assert next_probe(turns, **options) == advice
+        assert tuned.assist(turns, **options, plain_game=0).advise() == advice  # by the scan
         assert advice.largest_part == max(map(len, naive.parts(pool, advice.probe).values()))
         assert (advice.pool_size, advice.in_pool) == (len(pool), advice.probe in pool)
         return
@@ -203,12 +201,11 @@ class Shares(Watcher):
 @pytest.mark.parametrize(
     ("size", "turns"), [((4, 5), "1123=1,1"), ((6, 5), "112233=1,2"), ((5, 7), "12345=2,1 11266=1,0")]
 )
-def test_a_search_cut_into_shares_gives_the_same_advice_and_its_progress(monkeypatch, size, turns, strategy, pool_only):
+def test_a_search_cut_into_shares_gives_the_same_advice_and_its_progress(size, turns, strategy, pool_only):
     options = {"pegs": size[0], "colors": size[1], "strategy": strategy, "pool_only": pool_only}
     whole, watcher = next_probe(turns, **options), Shares()
-    monkeypatch.setattr("knuthstudy.solver.node.THREAD_PAIRS", 1)
-    monkeypatch.setattr("knuthstudy.solver.node.SURVEY_ARRANGEMENTS", Fraction(1, 100))
-    assert knuthstudy.assist(turns, **options).advise(Run(jobs=3, watcher=watcher)) == whole
+    run = tuned.run(jobs=3, watcher=watcher, thread_pairs=1, survey_arrangements=0.01)
+    assert knuthstudy.assist(turns, **options).advise(run) == whole
     assert watcher.heard == [number / 12 for number in range(13)]
 
 

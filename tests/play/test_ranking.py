@@ -1,12 +1,13 @@
 """Advice, rankings and reviews against the naive solver, under random rules and after any probes."""
 
 import math
+from dataclasses import replace
 from itertools import count, pairwise
 from typing import NamedTuple
-from unittest import mock
 
 import naive
 import pytest
+import tuned
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from references import PRICED
@@ -94,8 +95,9 @@ def test_one_step_rankings_are_the_naive_ones(game, strategy, ties, pool_only, t
     ]
     for row in advice.ranking[:5]:
         check_figures(row, game)
-    with mock.patch("knuthstudy.solver.task.PLAIN_GAME", 0):  # by the scan
-        assert next_probe(game.turns, **options) == advice
+    del options["top"]
+    by_scan = tuned.assist(game.turns, **options, plain_game=0)
+    assert replace(by_scan.advise(), ranking=by_scan.top(top)) == advice
 
 
 @settings(SEEDED, max_examples=60)

@@ -4,15 +4,15 @@ from itertools import accumulate
 from pathlib import Path
 
 import pytest
+import tuned
 
 import knuthstudy
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.run import Run, Watcher
-from knuthstudy.solver import estimate
-from knuthstudy.solver import one_step as splitting
-from knuthstudy.solver import task as tasks
+from knuthstudy.run import Watcher
+from knuthstudy.solver import estimate, one_step
 from knuthstudy.solver.build import build_tree
+from knuthstudy.solver.task import run_task
 
 CUBES = knuthstudy.Cost("cubes", lambda sizes: sizes**3)
 
@@ -22,15 +22,13 @@ def seconds(monkeypatch):
     """The times of the tasks so far: a second for each code in the pool of a chosen node."""
     times = []
 
-    def run_task(job, task, stop):
-        result = tasks.run_task(job, task, stop)
+    def counted(job, task, stop):
+        result = run_task(job, task, stop)
         times.append(float(result.nodes["pool_size"][result.nodes["probe"] >= 0].sum()))
         return result._replace(effort=result.effort._replace(seconds=times[-1]))
 
-    monkeypatch.setattr(estimate, "run_task", run_task)
-    monkeypatch.setattr(splitting, "run_task", run_task)
-    monkeypatch.setattr(estimate, "TASK_SECONDS", 100)
-    monkeypatch.setattr(estimate, "SAMPLING_SECONDS", 100)
+    monkeypatch.setattr(estimate, "run_task", counted)
+    monkeypatch.setattr(one_step, "run_task", counted)
     return times
 
 
@@ -50,16 +48,15 @@ def seconds(monkeypatch):
     ],
 )
 def test_the_estimate_is_near_the_whole_build_s_work_and_file(settings, tmp_path):
-    expected, tree = knuthstudy.estimate(jobs=1, **settings), knuthstudy.build(**settings)
+    expected, tree = tuned.estimate(jobs=1, sampling_seconds=1000, **settings), knuthstudy.build(**settings)
     tree.save(tmp_path / "tree")
     assert expected.seconds == pytest.approx(tree.total_guesses, rel=0.15, abs=5)
     assert expected.file_bytes == pytest.approx((tmp_path / "tree").stat().st_size, rel=0.2)
 
 
 @pytest.mark.usefixtures("seconds")
-def test_pools_too_large_to_search_are_passed_with_random_probes(monkeypatch):
-    monkeypatch.setattr(estimate, "LARGEST_SEARCHED", 3000)
-    expected = knuthstudy.estimate(6, 7, jobs=1, first="112234").seconds
+def test_pools_too_large_to_search_are_passed_with_random_probes():
+    expected = tuned.estimate(6, 7, jobs=1, first="112234", sampling_seconds=1000, largest_sampled=3000).seconds
     assert 0.5 < expected / knuthstudy.build(6, 7, first="112234").total_guesses < 2
 
 
@@ -70,11 +67,10 @@ def test_a_dry_run_writes_nothing_and_has_no_time_for_an_exact_search(cli):
     assert list(Path().iterdir()) == []
 
 
-def test_progress_is_the_share_of_the_time(seconds, monkeypatch):
-    monkeypatch.setattr(splitting, "MOST_PAIRS", 1)
+def test_progress_is_the_share_of_the_time(seconds):
     shares, watcher = [], Watcher()
     watcher.progress = shares.append
-    build_tree(Rules(6, "1234567"), Strategy(), Run(jobs=1, watcher=watcher))
+    build_tree(Rules(6, "1234567"), Strategy(), tuned.run(jobs=1, watcher=watcher, most_pairs=1))
     spent = [part / sum(seconds[1:]) for part in accumulate(seconds[1:])]
     assert shares == sorted(shares)
     assert shares[-1] == 1

@@ -7,18 +7,19 @@ import sys
 import joblib
 import numpy as np
 import pytest
+import tuned
 
 import knuthstudy
 from knuthstudy.rules.game import SYMBOLS, Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run, Watcher
-from knuthstudy.solver import one_step as splitting
-from knuthstudy.solver import task as tasks
+from knuthstudy.solver import one_step
 from knuthstudy.solver.build import build_tree
+from knuthstudy.solver.task import Job, Task, run_task
 
 
 def file_bytes(tmp_path, **settings):
-    knuthstudy.build(5, 7, **settings).save(tmp_path / "tree.parquet")
+    tuned.build(5, 7, **settings).save(tmp_path / "tree.parquet")
     return (tmp_path / "tree.parquet").read_bytes()
 
 
@@ -27,10 +28,9 @@ def test_the_bytes_are_the_same_for_any_jobs(tmp_path, strategy):
     assert len({file_bytes(tmp_path, jobs=jobs, strategy=strategy) for jobs in (1, 2, 3, 64)}) == 1
 
 
-def test_the_bytes_are_the_same_for_the_finest_tasks(tmp_path, monkeypatch):
+def test_the_bytes_are_the_same_for_the_finest_tasks(tmp_path):
     whole = file_bytes(tmp_path, jobs=1)
-    monkeypatch.setattr(splitting, "grain_for", lambda *_: 40)
-    assert file_bytes(tmp_path, jobs=2) == whole
+    assert file_bytes(tmp_path, jobs=2, least_grain=40, most_pairs=1) == whole
 
 
 def test_the_bytes_are_the_same_from_other_processes(tmp_path):
@@ -58,17 +58,19 @@ def test_numpy_integers_are_settings_too(tmp_path):
 
 
 def test_a_task_is_small_in_any_game():
-    job = tasks.Job(Rules(7, "123456789A"), Strategy(), True)
-    assert len(pickle.dumps((tasks.run_task, job, tasks.Task((), 10**7, 64)))) < 1000
+    watcher = Watcher()
+    watcher.note = lambda _: None  # which cannot be pickled
+    job = Job(Rules(7, "123456789A"), Strategy(), Run(watcher=watcher))
+    assert len(pickle.dumps((run_task, job, Task((), 10**7, 64)))) < 1000
 
 
 def test_an_error_in_a_task_reaches_the_caller(monkeypatch):
     def fail_below_the_root(job, task, stop):
         if task.history:
             raise MemoryError
-        return tasks.run_task(job, task, stop)
+        return run_task(job, task, stop)
 
-    monkeypatch.setattr(splitting, "run_task", fail_below_the_root)
+    monkeypatch.setattr(one_step, "run_task", fail_below_the_root)
     with pytest.raises(MemoryError):
         knuthstudy.build(5, 7, jobs=2)
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
+import tuned
 
 import knuthstudy
 from knuthstudy import Cost
@@ -17,23 +18,20 @@ from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run, Watcher
 from knuthstudy.settings import settings_of
-from knuthstudy.solver import one_step as splitting
+from knuthstudy.solver import one_step
 from knuthstudy.solver.build import build_file
+from knuthstudy.solver.task import run_task
 from knuthstudy.workers import checkpoint
 
 RULES, OUT = Rules(6, "1234567"), Path("tree.parquet")
 BUILD = ["build", "--pegs", "6", "--colors", "7", "--jobs", "2", "--out", str(OUT)]
 
 # The real command, but for keeping small tasks from the start, and pausing after each so that a signal lands midway.
-EAGER = """
-import time
-from knuthstudy.cli import app
-from knuthstudy.workers import checkpoint
-from knuthstudy.solver import one_step as splitting
-checkpoint.GRACE, splitting.MOST_PAIRS, run_task = 0, 1, splitting.run_task
-splitting.run_task = lambda job, task, stop: time.sleep(0.004) or run_task(job, task, stop)
-app.main()
+PAUSE = """
+from knuthstudy.solver import one_step, task
+one_step.run_task = lambda *arguments: time.sleep(0.004) or task.run_task(*arguments)
 """
+EAGER = tuned.command(PAUSE, save_seconds=0, most_pairs=1)
 
 pytestmark = pytest.mark.usefixtures("command")
 
@@ -113,13 +111,11 @@ class Halt(Exception):
 @pytest.fixture
 def build(monkeypatch):
     """Builds in this process, perhaps halting after some tasks. Returns the histories that it ran, and its notes."""
-    monkeypatch.setattr(checkpoint, "GRACE", 0)
-    monkeypatch.setattr(splitting, "MOST_PAIRS", 1)
-    run_task = splitting.run_task
 
     def histories_and_notes(strategy=None, halt_after=None):
         histories, notes, watcher = [], [], Watcher()
         watcher.note = notes.append
+        run = tuned.run(jobs=1, watcher=watcher, save_seconds=0, most_pairs=1)
 
         def counted(job, task, stop):
             if len(histories) == halt_after:
@@ -127,9 +123,9 @@ def build(monkeypatch):
             histories.append(task.history)
             return run_task(job, task, stop)
 
-        monkeypatch.setattr(splitting, "run_task", counted)
+        monkeypatch.setattr(one_step, "run_task", counted)
         with pytest.raises(Halt) if halt_after else nullcontext():
-            build_file(RULES, strategy or Strategy(), OUT, Run(jobs=1, watcher=watcher))
+            build_file(RULES, strategy or Strategy(), OUT, run)
         return histories, notes
 
     return histories_and_notes
@@ -166,7 +162,7 @@ def test_a_checkpoint_of_other_settings_is_neither_used_nor_removed(build, unbro
 def test_each_list_cost_and_seed_has_a_checkpoint_of_its_own():
     def path(secrets=("11", "12", "21"), prices=lambda sizes: sizes**2, seed=0):
         rules, strategy, _ = settings_of(secrets=secrets, strategy=Cost("mine", prices), ties="random", seed=seed)
-        return checkpoint.Checkpoint(OUT, (rules, strategy), "", Watcher()).path
+        return checkpoint.Checkpoint(OUT, (rules, strategy), "", Run()).path
 
     assert path() == path(["21", "11", "12"], lambda sizes: sizes * sizes)
     assert len({path(), path(["11", "12", "22"]), path(prices=lambda sizes: sizes**3), path(seed=1)}) == 4
@@ -176,7 +172,7 @@ def test_records_of_another_version_are_not_used_under_any_name(build, monkeypat
     build(halt_after=80)
     (old,) = checkpoints()
     monkeypatch.setattr(checkpoint, "SEARCH_VERSION", "another")
-    old.rename(checkpoint.Checkpoint(OUT, (RULES, Strategy(), True), "", Watcher()).path)
+    old.rename(checkpoint.Checkpoint(OUT, (RULES, Strategy(), True), "", Run()).path)
     assert [note.endswith("All its work is done again.") for note in build()[1]] == [True]
 
 
@@ -191,7 +187,7 @@ def test_stats_says_how_far_a_checkpoint_has_come(build, cli):
 
 
 def opened():
-    return checkpoint.checkpoint_beside(OUT, "settings", "a test", Watcher())
+    return checkpoint.checkpoint_beside(OUT, "settings", "a test", Run())
 
 
 def test_a_few_snapshots_are_kept_through_many_runs():

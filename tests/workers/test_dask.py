@@ -16,16 +16,16 @@ from pathlib import Path
 import joblib
 import psutil
 import pytest
+import tuned
 
 import knuthstudy
 from knuthstudy import BadInput
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run, Watcher
-from knuthstudy.solver import one_step as splitting
-from knuthstudy.solver import task as tasks
+from knuthstudy.solver import task
 from knuthstudy.solver.build import build_tree
-from knuthstudy.workers import dask as cluster
+from knuthstudy.workers.dask import Cluster
 from knuthstudy.workers.joblib import workers_for
 
 distributed = pytest.importorskip("distributed")
@@ -34,22 +34,13 @@ MANUAL = (PACKAGE.parent / "docs/large-games.md").read_text()
 RULES = Rules(6, "123456")
 
 # The real command, but for small tasks that are kept from the start, and a pause that lets a fault land midway.
-EAGER = """
-import time
-from knuthstudy.cli import app
-from knuthstudy.workers import checkpoint
-from knuthstudy.workers import dask as cluster
-from knuthstudy.solver import one_step as splitting
-checkpoint.GRACE, splitting.MOST_PAIRS, cluster.PATIENCE, accept = 0, 1, 1, splitting.OneStepAgenda.accept
-splitting.OneStepAgenda.accept = lambda *results: time.sleep(0.05) or accept(*results)
-app.main()
+PAUSE = """
+from knuthstudy.solver.one_step import OneStepAgenda
+accept = OneStepAgenda.accept
+OneStepAgenda.accept = lambda *results: time.sleep(0.05) or accept(*results)
 """
-
-
-@pytest.fixture(autouse=True)
-def hurried(monkeypatch):
-    monkeypatch.setattr(cluster, "COUNT_SECONDS", 0.05)
-    monkeypatch.setattr(splitting, "MOST_PAIRS", 1)
+EAGER = tuned.command(PAUSE, save_seconds=0, most_pairs=1, patience_seconds=1)
+HURRIED = {"count_seconds": 0.05, "most_pairs": 1}
 
 
 @pytest.fixture(scope="module")
@@ -122,7 +113,8 @@ def test_the_manual_s_cluster_gives_the_same_bytes_also_when_workers_die(machine
     watcher, notes = Watcher(), []
     watcher.progress = lambda done: (done > 0.3 and first.kill(), done > 0.6 and second.kill())
     watcher.note = lambda text: (notes.append(text), machines.add_worker())
-    assert saved(build_tree(RULES, Strategy(), Run(None, True, machines.address, watcher)), tmp_path / "t") == expected
+    run = tuned.run(scheduler=machines.address, watcher=watcher, **HURRIED)
+    assert saved(build_tree(RULES, Strategy(), run), tmp_path / "t") == expected
     assert ["No workers are left" in note for note in notes] == [True]
 
 
@@ -150,10 +142,9 @@ def test_a_restart_and_a_killed_scheduler_give_one_message_and_keep_the_checkpoi
     assert Path("tree").read_bytes() == expected
 
 
-def test_no_workers_and_a_worker_of_another_version(machines, tmp_path, monkeypatch):
-    with monkeypatch.context() as patch, pytest.raises(BadInput, match="has no workers"):
-        patch.setattr(cluster, "PATIENCE", 1)
-        knuthstudy.build(scheduler=machines.address)
+def test_no_workers_and_a_worker_of_another_version(machines, tmp_path):
+    with pytest.raises(BadInput, match="has no workers"):
+        tuned.build(scheduler=machines.address, patience_seconds=1)
     other = shutil.copytree(PACKAGE, tmp_path / "other/knuthstudy", ignore=shutil.ignore_patterns("__pycache__"))
     (other / "kernels/jit/version.py").write_text('SEARCH_VERSION = "another"')
     machines.add_worker(path=other.parent)
@@ -182,7 +173,7 @@ def test_a_worker_with_another_python_is_named_and_lives_on(machines, command, m
 
 
 def test_workers_that_join_late_are_all_used(monkeypatch, expected, tmp_path):
-    everyone, all_met, find_pool, threads = threading.Event(), [], tasks.pool_after, set()
+    everyone, all_met, find_pool, threads = threading.Event(), [], task.pool_after, set()
 
     def meet(tables, history, size):
         """Holds each task of the second level until 17 threads have one."""
@@ -194,11 +185,11 @@ def test_workers_that_join_late_are_all_used(monkeypatch, expected, tmp_path):
             everyone.set()
         return find_pool(tables, history, size)
 
-    monkeypatch.setattr(tasks, "pool_after", meet)
+    monkeypatch.setattr(task, "pool_after", meet)
     with threaded() as own:
         watcher = Watcher()
         watcher.progress = lambda _: len(own.worker_spec) == 1 and own.scale(17)
-        tree = build_tree(RULES, Strategy(), Run(scheduler=own.scheduler_address, watcher=watcher))
+        tree = build_tree(RULES, Strategy(), tuned.run(scheduler=own.scheduler_address, watcher=watcher, **HURRIED))
     assert all(all_met) and len(threads) == 17
     assert saved(tree, tmp_path / "tree") == expected
 
@@ -207,16 +198,17 @@ def test_a_list_and_prices_reach_each_worker_once(machines, monkeypatch):
     codes = ["".join(code) for code in itertools.product("123456", repeat=6) if code[0] <= code[1]]
     settings = {"secrets": codes, "strategy": knuthstudy.Cost("cubes", lambda sizes: sizes**3), "ties": "random"}
     machines.add_worker()
-    carried, submit = [], cluster.Cluster._submit
+    carried, submit = [], Cluster._submit
 
-    def submit_and_note(self, parcel, task, stop):
-        carried.append(parcel.function is not None)
+    def submit_and_note(self, remote, task, stop):
+        carried.append(remote.function is not None)
         if len(carried) == 10:
             machines.add_worker()
-        return submit(self, parcel, task, stop)
+        return submit(self, remote, task, stop)
 
-    monkeypatch.setattr(cluster.Cluster, "_submit", submit_and_note)
-    assert knuthstudy.build(scheduler=machines.address, **settings).frame.equals(knuthstudy.build(**settings).frame)
+    monkeypatch.setattr(Cluster, "_submit", submit_and_note)
+    tree = tuned.build(scheduler=machines.address, **settings, **HURRIED)
+    assert tree.frame.equals(knuthstudy.build(**settings).frame)
     assert not any(carried[:10]) and sum(carried) < len(carried) / 3
 
 
@@ -226,10 +218,10 @@ def fail(*_):
 
 def test_an_outer_dask_config_is_used_and_a_failed_task_ends_the_build(monkeypatch, expected, tmp_path):
     with threaded() as own, distributed.Client(own), joblib.parallel_config("dask"):
-        assert saved(knuthstudy.build(6, 6), tmp_path / "tree") == expected
+        assert saved(tuned.build(6, 6, **HURRIED), tmp_path / "tree") == expected
         assert sum(worker.state.executed_count for worker in own.workers.values()) > 50
-        find_pool = tasks.pool_after
-        monkeypatch.setattr(tasks, "pool_after", lambda *args: fail() if args[1] else find_pool(*args))
+        find_pool = task.pool_after
+        monkeypatch.setattr(task, "pool_after", lambda *args: fail() if args[1] else find_pool(*args))
         with pytest.raises(BadInput, match=r"gave up on a task \(RuntimeError: no luck\)"):
             knuthstudy.build(6, 6)
 
@@ -281,8 +273,8 @@ def test_tls_works_and_a_mismatch_gives_one_message(command, tmp_path):
 
 
 @pytest.mark.parametrize("address", ["tcp://127.0.0.1:{}", "nonsense://127.0.0.1:{}", "127.0.0.1:port"])
-def test_an_unreachable_scheduler(cli, monkeypatch, address):
-    monkeypatch.setattr(cluster, "PATIENCE", 0.3)
+def test_an_unreachable_scheduler(cli, tune_commands, address):
+    tune_commands(patience_seconds=0.3)
     assert "No Dask scheduler answers" in cli("build --scheduler", address.format(free_port())).refusal
 
 

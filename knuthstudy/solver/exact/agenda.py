@@ -10,26 +10,15 @@ from knuthstudy.kernels.exact.bounds import FIRST_CURVE
 from knuthstudy.rules.codes import unpack
 from knuthstudy.rules.game import History, Turn
 from knuthstudy.rules.strategy import Goal
-from knuthstudy.run import Watcher
-from knuthstudy.solver.exact.ledger import (
-    CapLedger,
-    Entry,
-    Ledger,
-    Subsearch,
-    Trial,
-    first_probe_of,
-    total_of,
-    worst_of,
-)
+from knuthstudy.run import Run, Watcher
+from knuthstudy.solver.exact.ledger import CapLedger, Entry, Ledger, Subsearch, Trial, first_probe_of
 from knuthstudy.solver.exact.task import Attempt, ExactJob, Finding, Part
 from knuthstudy.workers.checkpoint import Checkpoint
 from knuthstudy.workers.scheduler import Workers
 
-LEAST_ALLOWANCE, MOST_ALLOWANCE = 2 * 10**6, 7 * 10**8  # a task's work: from some milliseconds to some seconds
+MOST_ALLOWANCE = 7 * 10**8  # a task's work: some seconds
 TASKS_PER_WORKER = 40  # a task takes this small a part of the work so far, so that all workers end together
 MOST_PROBES = 4096  # in one task
-SAVE_SECONDS, REPORT_SECONDS = 2.0, 0.2
-OVERTIME_SECONDS = 30  # past a time limit in which the first pass may still find a tree
 
 
 class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
@@ -37,11 +26,9 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
 
     ledger: L
 
-    def __init__(
-        self, job: ExactJob, workers: Workers, time_limit: float | None, checkpoint: Checkpoint | None
-    ) -> None:
-        self._job, self._workers, self._checkpoint, self._work = job, workers, checkpoint, 0
-        self._time_limit, self._save_at, self._report_at = time_limit or math.inf, 0.0, 0.0
+    def __init__(self, job: ExactJob, workers: Workers, run: Run, checkpoint: Checkpoint | None) -> None:
+        self._job, self._workers, self._tuning, self._checkpoint, self._work = job, workers, run.tuning, checkpoint, 0
+        self._time_limit, self._save_at, self._report_at = run.time_limit or math.inf, 0.0, 0.0
 
     @property
     @abstractmethod
@@ -50,8 +37,13 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
 
     @property
     @abstractmethod
+    def best(self) -> int | None:
+        """That tree's total or worst case, whichever the search makes least."""
+
+    @property
+    @abstractmethod
     def lower_bound(self) -> int | None:
-        """What is proven of the figure that the search makes least."""
+        """What is proven of that figure."""
 
     @property
     @abstractmethod
@@ -66,20 +58,16 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
     def _enter(self, task: Attempt, finding: Finding) -> None:
         """Enters a result in the ledger."""
 
-    @abstractmethod
-    def _report(self) -> None:
-        """Tells the watcher of the incumbent and the bound."""
-
     @property
     def is_done(self) -> bool:
         """Whether the search has finished, or must stop. Compiling does not count, or it might never end."""
-        limit = self._time_limit + (0 if self.tree or self._has_had_a_pass else OVERTIME_SECONDS)
+        limit = self._time_limit + (0 if self.tree or self._has_had_a_pass else self._tuning.overtime_seconds)
         return self.ledger.is_finished or self._workers.seconds > limit
 
     @property
     def _allowance(self) -> int:
         allowance = self._work // (TASKS_PER_WORKER * max(1, self._workers.count))
-        return min(max(LEAST_ALLOWANCE, allowance), MOST_ALLOWANCE)
+        return min(max(self._tuning.least_allowance, allowance), MOST_ALLOWANCE)
 
     def accept(self, task: Attempt, finding: Finding) -> None:
         """Enters a result, and from time to time reports and saves."""
@@ -88,10 +76,11 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
         now = time.monotonic()
         if now >= self._report_at:
             self._report()
-            self._report_at = now + REPORT_SECONDS
+            self._report_at = now + self._tuning.report_seconds
         if now >= self._save_at and self._checkpoint:
             self._save(self._checkpoint)
-            self._save_at = now + min(self._workers.seconds, SAVE_SECONDS) + min(20, 50 * (time.monotonic() - now))
+            pause = min(self._workers.seconds, self._tuning.save_seconds)
+            self._save_at = now + pause + min(20, 50 * (time.monotonic() - now))  # a slow save comes less often
 
     def wind_up(self) -> None:
         """Saves all that was found: the output may yet fail, and a stopped search is to go on later."""
@@ -104,10 +93,12 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
                 self._checkpoint.keep()
                 self._workers.watcher.note("The time is up. Another run, with more time, goes on from here.")
 
+    def _report(self) -> None:
+        self._workers.watcher.bounds(self.best, self.lower_bound, self._job.strategy.kind.goal is Goal.TOTAL)
+
     def _save(self, checkpoint: Checkpoint) -> None:
-        goal, bound = self._job.strategy.kind.goal, self.lower_bound
-        figure = self.tree and (total_of if goal is Goal.TOTAL else worst_of)(self.tree)
-        progress = f"the best {goal} so far is {figure:,}" if figure else "there is no tree yet"
+        best, bound = self.best, self.lower_bound
+        progress = f"the best {self._job.strategy.kind.goal} so far is {best:,}" if best else "there is no tree yet"
         proven = f", and the proven bound is {bound:,}" if bound else ""
         checkpoint.snapshot(msgspec.msgpack.encode(self.ledger), progress + proven)
 

@@ -12,6 +12,7 @@ from knuthstudy.kernels.exact.bounds import counting_bound, learned_curve
 from knuthstudy.kernels.exact.state import IMPOSSIBLE, UNLIMITED
 from knuthstudy.rules.codes import unpack
 from knuthstudy.rules.strategy import MAX_WIDTH
+from knuthstudy.run import Run
 from knuthstudy.solver.exact.agenda import LedgerAgenda
 from knuthstudy.solver.exact.ledger import (
     MOST_FIRSTS,
@@ -29,30 +30,22 @@ from knuthstudy.solver.exact.trials import Trials
 from knuthstudy.workers.checkpoint import Checkpoint
 from knuthstudy.workers.scheduler import Workers
 
-SHORT_PROOF = 2 * 10**9  # after this much work on the proof ...
-SIDE_SHARE = 0.02  # ... widening and bounding each go on, with this much work for each unit of the proof's
 BOUND_STEP = 0.15  # the part of the gap that one pass of bounding closes
 
 
 class Passes(LedgerAgenda[Ledger]):
-    """For `optimal`, an earlier tree is the first incumbent."""
+    """For `optimal`, a given tree is the first incumbent."""
 
     def __init__(
-        self,
-        job: Optimal,
-        workers: Workers,
-        time_limit: float | None,
-        checkpoint: Checkpoint | None,
-        ledger: Ledger | None = None,
-        earlier: bytes = b"",
+        self, job: Optimal, workers: Workers, run: Run, checkpoint: Checkpoint | None, saved: Ledger | None, tree: bytes
     ) -> None:
-        super().__init__(job, workers, time_limit, checkpoint)
+        super().__init__(job, workers, run, checkpoint)
         self._is_optimal, self._is_listing, self._share_at = job.strategy.kind.proves, False, 0
         self._widest = max(1, job.widest) if self._is_optimal else MAX_WIDTH  # before the proof starts
-        self.ledger = ledger or self._new_ledger()
+        self.ledger = saved or self._new_ledger()
         self._trials = Trials(job, self.ledger)
-        if earlier and self._is_optimal and not self.ledger.proven_tree:  # `lookahead` may be unable to match it
-            self.ledger.proof.root.offer(earlier)
+        if tree and self._is_optimal and not self.ledger.proven_tree:  # `lookahead` may be unable to match it
+            self.ledger.proof.root.offer(tree)
             self.ledger.share_incumbents(job.rules)
         self._report()
 
@@ -64,6 +57,11 @@ class Passes(LedgerAgenda[Ledger]):
     def tree(self) -> bytes:
         """The nodes of the best tree so far."""
         return self.ledger.proven_tree or self.ledger.proof.root.nodes
+
+    @property
+    def best(self) -> int | None:
+        """That tree's total."""
+        return total_of(self.tree) if self.tree else None
 
     @property
     def lower_bound(self) -> int | None:
@@ -128,7 +126,8 @@ class Passes(LedgerAgenda[Ledger]):
         if can_widen and widening.width <= self._widest:
             is_bounding_due = widening.width > 1 and 4 * ledger.bounding.work < widening.work
             return sides[::-1] if is_bounding_due else [widening]
-        return [*(line for line in sides if line.work < SIDE_SHARE * (proof.work - SHORT_PROOF)), proof]
+        due = self._tuning.side_share * (proof.work - self._tuning.short_proof)
+        return [*(line for line in sides if line.work < due), proof]
 
     def _start_pass(self, line: Subsearch[TotalEntry]) -> None:
         ledger, firsts, budget = self.ledger, self.ledger.firsts if self.ledger.has_all_firsts else None, IMPOSSIBLE
@@ -160,9 +159,6 @@ class Passes(LedgerAgenda[Ledger]):
         ledger.share_incumbents(self._job.rules)
         if self.tree:
             ledger.curve = learned_curve(nodes_in(self.tree))
-
-    def _report(self) -> None:
-        self._workers.watcher.bounds(total_of(self.tree) if self.tree else None, self.lower_bound)
 
     def _new_ledger(self) -> Ledger:
         size, strategy = self._job.size, self._job.strategy

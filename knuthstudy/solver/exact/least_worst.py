@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from knuthstudy.kernels.exact.least_worst import WIDEST, wider
 from knuthstudy.kernels.exact.state import IMPOSSIBLE, UNLIMITED
 from knuthstudy.rules.game import History
+from knuthstudy.run import Run
 from knuthstudy.solver.exact.agenda import Assigner, LedgerAgenda
 from knuthstudy.solver.exact.ledger import CapEntry, CapLedger, Split, Subsearch, Trial, worst_of
 from knuthstudy.solver.exact.task import Attempt, ExactJob, Finding, Part
@@ -22,14 +23,9 @@ class Caps(LedgerAgenda[CapLedger]):
     """With a given cap it stops at the first tree. Its figures count guesses from the start of the game."""
 
     def __init__(
-        self,
-        job: ExactJob,
-        workers: Workers,
-        time_limit: float | None,
-        checkpoint: Checkpoint | None,
-        ledger: CapLedger | None,
+        self, job: ExactJob, workers: Workers, run: Run, checkpoint: Checkpoint | None, ledger: CapLedger | None
     ) -> None:
-        super().__init__(job, workers, time_limit, checkpoint)
+        super().__init__(job, workers, run, checkpoint)
         self.ledger = ledger or CapLedger(self._line(job.strategy.max_guesses or UNLIMITED), self._first_bounding())
         self._trials = _CapTrials(job, self.ledger.proof)
         self._report()
@@ -49,7 +45,8 @@ class Caps(LedgerAgenda[CapLedger]):
         return self.ledger.proof.root.lost_at > 0
 
     @property
-    def _worst(self) -> int | None:
+    def best(self) -> int | None:
+        """The tree's worst case."""
         return len(self._job.history) + worst_of(self.tree) if self.tree else None
 
     def next_task(self) -> Attempt | None:
@@ -83,9 +80,6 @@ class Caps(LedgerAgenda[CapLedger]):
 
     def _enter(self, task: Attempt, finding: Finding) -> None:
         self._trials.accept(task, finding)
-
-    def _report(self) -> None:
-        self._workers.watcher.worst_case(self._worst, self.lower_bound)
 
     def _first_bounding(self) -> Subsearch[CapEntry]:
         """It starts at the fewest guesses that the number of replies allows."""

@@ -22,8 +22,8 @@ from knuthstudy.solver.exact.least_worst import Caps
 from knuthstudy.solver.exact.ledger import Ledger, first_probe_of, nodes_in, total_of, worst_of
 from knuthstudy.solver.exact.methods import Optimal, job_for
 from knuthstudy.solver.exact.task import ExactJob
-from knuthstudy.solver.one_step import OneStepAgenda, in_order
-from knuthstudy.solver.task import PLAIN_GAME, Job, tables_of
+from knuthstudy.solver.one_step import OneStepAgenda
+from knuthstudy.solver.task import Job, tables_of
 from knuthstudy.tree.header import Origin
 from knuthstudy.tree.records import nodes_of
 from knuthstudy.tree.tree import Tree, load
@@ -31,8 +31,6 @@ from knuthstudy.wording import counted, setting
 from knuthstudy.workers.checkpoint import Checkpoint
 from knuthstudy.workers.joblib import workers_for
 from knuthstudy.workers.scheduler import Workers
-
-SLOW_START = 40_000  # above this many codes, a one-step search has a first incumbent much sooner than a narrow pass
 
 
 def build_exact(
@@ -79,38 +77,38 @@ def _searched(job: ExactJob, run: Run, checkpoint: Checkpoint | None, earlier: b
             other = setting("strategy", "lookahead") if isinstance(job, Optimal) and job.has_table else "A smaller game"
             what = f"{job.strategy.name} on {counted(job.size, 'code')} of {job.rules}"
             require_memory(job.memory_needed(workers.count), what, f"{other} needs far less.")
-        agenda = _work_through(job, workers, run.time_limit, checkpoint, earlier)
+        agenda = _work_through(job, workers, run, checkpoint, earlier)
     agenda.wind_up()
     return agenda, workers.seconds
 
 
 def _work_through(
-    job: ExactJob, workers: Workers, time_limit: float | None, checkpoint: Checkpoint | None, earlier: bytes
+    job: ExactJob, workers: Workers, run: Run, checkpoint: Checkpoint | None, earlier: bytes
 ) -> Caps | Passes:
     """`optimal` under a cap first asks `least-worst` for any tree within it, unless compiling that takes longer."""
     kind, saved = job.strategy.kind, saved_ledger(checkpoint, workers.watcher)
-    tests_cap = kind.proves and job.strategy.max_guesses and job.size > PLAIN_GAME and job.shortcuts
+    tests_cap = kind.proves and job.strategy.max_guesses and job.size > run.tuning.plain_game and job.shortcuts
     if not isinstance(saved, Ledger):
         if kind.goal is Goal.WORST_CASE or (tests_cap and not earlier):
             strategy = replace(job.strategy, name="least-worst")
             cap_job = job_for(job.rules, strategy, job.shortcuts, job.history, job.size)
-            workers.run(cap_job, caps := Caps(cap_job, workers, time_limit, checkpoint, saved))
+            workers.run(cap_job, caps := Caps(cap_job, workers, run, checkpoint, saved))
             if kind.goal is Goal.WORST_CASE or not caps.tree:
                 return caps
             earlier = caps.tree
         saved = None
-    if kind.proves and not (earlier or job.history) and job.size > SLOW_START:
-        earlier = _entropy_tree(job, workers)
+    if kind.proves and not (earlier or job.history) and job.size > run.tuning.slow_start:
+        earlier = _entropy_tree(job, workers, run)
     assert isinstance(job, Optimal)
-    workers.run(job, passes := Passes(job, workers, time_limit, checkpoint, saved, earlier))
+    workers.run(job, passes := Passes(job, workers, run, checkpoint, saved, earlier))
     return passes
 
 
-def _entropy_tree(job: ExactJob, workers: Workers) -> bytes:
+def _entropy_tree(job: ExactJob, workers: Workers, run: Run) -> bytes:
     """The nodes of `entropy`'s tree, if that keeps the cap."""
     strategy = Strategy("entropy", job.strategy.first, job.strategy.pool_only)
-    results = OneStepAgenda(Job(job.rules, strategy, shortcuts=True), workers).grow()
-    tree = b"".join(piece.tobytes() for piece in in_order(results, job.rules.pegs))
+    pieces = OneStepAgenda(Job(job.rules, strategy, replace(run, shortcuts=True)), workers).grow()
+    tree = b"".join(piece.tobytes() for piece in pieces)
     return tree if worst_of(tree) <= (job.strategy.max_guesses or np.inf) else b""
 
 

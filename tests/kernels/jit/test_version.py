@@ -66,9 +66,9 @@ def test_what_can_change_a_tree_or_a_bound_changes_the_version(tmp_path, file):
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [
-        ("workers/dask.py", "PATIENCE = ", "PATIENCE = 1 + "),
-        ("workers/checkpoint.py", "GRACE = ", "GRACE = 1 + "),
-        ("solver/exact/agenda.py", "REPORT_SECONDS = ", "REPORT_SECONDS = 1 + "),
+        ("workers/dask.py", "FETCHERS = ", "FETCHERS = 1 + "),
+        ("workers/checkpoint.py", "MOST_SNAPSHOTS = ", "MOST_SNAPSHOTS = 1 + "),
+        ("run.py", "least_allowance: int = ", "least_allowance: int = 1 + "),
         ("solver/task.py", "TASK_BYTES_PER_CODE = ", "TASK_BYTES_PER_CODE = 1 + "),
         ("solver/estimate.py", "    return ", "    return -"),
         ("kernels/jit/compiling.py", "[:8]", "[:9]"),

@@ -6,8 +6,8 @@ from knuthstudy.solver.exact import agenda
 
 
 @pytest.fixture
-def stop_after(monkeypatch):
-    """Makes any time limit run out after so many results, in a search cut into small tasks."""
+def stop_after(monkeypatch, tune_commands):
+    """Makes any time limit run out after so many results, and cuts the commands' searches into small tasks."""
     accept, left = agenda.LedgerAgenda.accept, [0]
 
     def counted(self, task, finding):
@@ -17,5 +17,5 @@ def stop_after(monkeypatch):
             self._time_limit = 0
 
     monkeypatch.setattr(agenda.LedgerAgenda, "accept", counted)
-    monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", 20_000)
+    tune_commands(least_allowance=20_000)
     return lambda results: left.__setitem__(0, results)

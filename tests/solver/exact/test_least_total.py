@@ -8,13 +8,14 @@ from pathlib import Path
 import brute_force
 import naive
 import pytest
+import tuned
 from brute_force import NONE
 from references import digest, reference_rows
 
 import knuthstudy
 from knuthstudy import BadInput, NoTree
 from knuthstudy.rules.game import SYMBOLS
-from knuthstudy.solver.exact import agenda, ledger, trials
+from knuthstudy.solver.exact import ledger, trials
 from knuthstudy.solver.exact.methods import job_for
 
 ROOT = Path(__file__).parents[3]
@@ -26,7 +27,7 @@ LARGER_GAMES = [(2, 11, True), (3, 5, True), (7, 2, True)]
 def figures(*size, **settings):
     """The total and the worst case of a tree that keeps its settings."""
     try:
-        tree = knuthstudy.build(*size, **settings)
+        tree = tuned.build(*size, **settings)
     except NoTree:
         return NONE, None
     tree.verify()
@@ -52,28 +53,28 @@ def test_published_optimum(row):
     assert total == (NONE if row["total_guesses"] == "none" else int(row["total_guesses"]))
 
 
-def check_every_cap(pegs, colors, repeats, pool_only, monkeypatch):
+def check_every_cap(pegs, colors, repeats, pool_only):
     game = brute_force.game(pegs, SYMBOLS[:colors], repeats, pool_only)
     chance = random.Random(f"{pegs} {colors} {repeats} {pool_only}")
     for cap in [None, *range(1, 9)]:
         for first in (None, chance.choice(game.codes)):
-            monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", chance.choice([1, 300, 10**6]))
             caps = range(1, (cap or brute_force.MOST_GUESSES) + 1)
             totals = [game.after(game.codes, first, most) if first else game.least(game.codes, most) for most in caps]
             settings = {"no_repeats": not repeats, "pool_only": pool_only, "first": first, "max_guesses": cap}
+            settings["least_allowance"] = chance.choice([1, 300, 10**6])
             worst = totals.index(totals[-1]) + 1 if totals[-1] < NONE else None
             assert figures(pegs, colors, strategy="optimal", **settings) == (totals[-1], worst), settings
 
 
 @pytest.mark.parametrize("pool_only", [False, True])
 @pytest.mark.parametrize(("pegs", "colors", "repeats"), GAMES)
-def test_small_game_has_the_least_total_and_then_the_least_worst_case(pegs, colors, repeats, pool_only, monkeypatch):
-    check_every_cap(pegs, colors, repeats, pool_only, monkeypatch)
+def test_small_game_has_the_least_total_and_then_the_least_worst_case(pegs, colors, repeats, pool_only):
+    check_every_cap(pegs, colors, repeats, pool_only)
 
 
 @pytest.mark.parametrize(("pegs", "colors", "repeats"), LARGER_GAMES)
-def test_a_game_of_over_100_codes_does_too(pegs, colors, repeats, monkeypatch):
-    check_every_cap(pegs, colors, repeats, False, monkeypatch)
+def test_a_game_of_over_100_codes_does_too(pegs, colors, repeats):
+    check_every_cap(pegs, colors, repeats, False)
 
 
 @pytest.mark.parametrize("pool_only", [False, True])
@@ -128,16 +129,16 @@ def test_each_first_probe_has_its_total_or_a_true_bound():
 def test_many_first_probes_share_tasks_and_give_the_same_tree(allowance, monkeypatch):
     codes = ["".join(pegs) for pegs in itertools.product("12345", repeat=3)]
     game = {"secrets": random.Random(3).sample(codes, 30), "free_probes": True, "strategy": "optimal"}
-    monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", allowance)
-    tree = knuthstudy.build(**game)
+    game["least_allowance"] = allowance
+    tree = tuned.build(**game)
     rows = tree.effort["first_probes"]
     assert len(rows) > trials.FEW_FIRSTS
     assert (rows[0]["probe"], rows[0]["total"], rows[0]["lower_bound"]) == (tree.first, *[tree.total_guesses] * 2)
     for row in rows:
-        total = knuthstudy.build(**game, first=row["probe"]).total_guesses
+        total = tuned.build(**game, first=row["probe"]).total_guesses
         assert tree.total_guesses <= row["lower_bound"] <= total and row["total"] in (None, total)
     monkeypatch.setattr(trials, "FEW_FIRSTS", len(codes))
-    assert knuthstudy.build(**game).frame.equals(tree.frame)
+    assert tuned.build(**game).frame.equals(tree.frame)
 
 
 @pytest.mark.parametrize("limits", [{}, {"time_limit": 1e-9}, {"max_guesses": 2}, {"strategy": "least-worst"}], ids=str)

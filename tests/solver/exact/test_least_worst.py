@@ -9,17 +9,16 @@ from pathlib import Path
 import brute_force
 import naive
 import pytest
+import tuned
 from references import bytes_of, reference_rows
 
 import knuthstudy
 from knuthstudy import NoTree
-from knuthstudy.kernels.exact import state as search
+from knuthstudy.kernels.exact import state
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
-from knuthstudy.run import Run
 from knuthstudy.solver.build import build_file
-from knuthstudy.solver.exact import agenda, methods
-from knuthstudy.solver.exact import search as exact
+from knuthstudy.solver.exact import methods
 
 OUT = Path("tree.parquet")
 BUILD = f"build --strategy least-worst --out {OUT} --time-limit 1h"
@@ -29,7 +28,7 @@ pytestmark = pytest.mark.usefixtures("command")
 
 
 def least_worst(*size, **settings):
-    return knuthstudy.build(*size, strategy="least-worst", **settings)
+    return tuned.build(*size, strategy="least-worst", **settings)
 
 
 def naive_wins(probes, pool_only=False, blacks_only=False):
@@ -68,7 +67,7 @@ def test_a_second_solver_s_worst_case_with_a_total_near_knuth_s(row):
 
 
 @pytest.mark.parametrize("seed", range(120))
-def test_a_random_small_game_has_the_naive_worst_case(seed, monkeypatch):
+def test_a_random_small_game_has_the_naive_worst_case(seed):
     chance = random.Random(seed)
     pegs, colors = chance.choice([(1, 5), (2, 3), (2, 5), (2, 6), (3, 3), (3, 4), (4, 2), (4, 3), (5, 2)])
     symbols, flip = "".join(chance.sample("012345"[:colors], colors)), lambda share: chance.random() < share
@@ -82,9 +81,9 @@ def test_a_random_small_game_has_the_naive_worst_case(seed, monkeypatch):
     wins = naive_wins(probes, pool_only, blacks_only)
     least = next(guesses for guesses in range(1, 99) if wins(tuple(secrets), guesses, first))
 
-    monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", chance.choice([1, 1000, 10**6]))
     settings = {"no_repeats": not limits.pop("repeats"), "no_leading_zero": not limits.pop("leading_zero"), **limits}
     settings |= {"pegs": pegs, "symbols": symbols, "pool_only": pool_only, "blacks_only": blacks_only, "first": first}
+    settings["least_allowance"] = chance.choice([1, 1000, 10**6])
     for tree in least_worst(**settings), least_worst(**settings, max_guesses=least):
         tree.verify()
         assert tree.origin.lower_bound <= tree.max_guesses == least
@@ -94,9 +93,8 @@ def test_a_random_small_game_has_the_naive_worst_case(seed, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_words_that_differ_in_one_letter_have_the_naive_worst_case(seed, monkeypatch):
+def test_words_that_differ_in_one_letter_have_the_naive_worst_case(seed):
     chance = random.Random(seed)
-    monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", [1, 1000, 10**6][seed % 3])
     stems = [("".join(chance.choices("ABCD", k=3)), chance.randrange(3)) for _ in range(chance.randint(1, 3))]
     words = [stem[:at] + letter + stem[at + 1 :] for stem, at in stems for letter in chance.sample("ABCDEFGH", 6)]
     words, free_probes, pool_only, blacks_only = sorted(set(words)), *(chance.random() < 0.25 for _ in range(3))
@@ -104,7 +102,7 @@ def test_words_that_differ_in_one_letter_have_the_naive_worst_case(seed, monkeyp
         words = words[:8]
     wins = naive_wins(naive.all_codes(3, "ABCDEFGH") if free_probes else words, pool_only, blacks_only)
     rules = {"secrets": words, "symbols": "ABCDEFGH", "free_probes": free_probes, "blacks_only": blacks_only}
-    tree = least_worst(**rules, pool_only=pool_only)
+    tree = least_worst(**rules, pool_only=pool_only, least_allowance=[1, 1000, 10**6][seed % 3])
     assert tree.max_guesses == next(guesses for guesses in range(1, 99) if wins(tuple(words), guesses))
 
 
@@ -169,24 +167,24 @@ def test_next_keeps_the_least_worst_case_of_its_pool(seed):
     [{}, {"pegs": 3, "colors": 12}, {"pegs": 5, "colors": 5}, {"colors": 7, "pool_only": True}, {"max_guesses": 5}],
     ids=str,
 )
-def test_neither_workers_nor_tasks_change_the_bytes(settings, monkeypatch):
+def test_neither_workers_nor_tasks_change_the_bytes(settings):
     expected = bytes_of(least_worst(**settings, jobs=1))
     for jobs, allowance in ((1, 2000), (5, 300), (2, 30_000)):
-        monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", allowance)
-        assert bytes_of(least_worst(**settings, jobs=jobs)) == expected
+        assert bytes_of(least_worst(**settings, jobs=jobs, least_allowance=allowance)) == expected
 
 
 def test_a_search_too_deep_for_its_buffers_is_cut_into_tasks(monkeypatch):
     expected = bytes_of(least_worst(2, 16))
-    monkeypatch.setattr(search, "stack_words", lambda size: 3 * (size // 64) + 10)
+    monkeypatch.setattr(state, "stack_words", lambda size: 3 * (size // 64) + 10)
     assert bytes_of(least_worst(2, 16)) == expected
 
 
 def test_many_time_limits_narrow_the_range_and_end_with_the_same_bytes(stop_after):
     final, ranges = least_worst(3, 12), []
+    run = tuned.run(time_limit=3600, least_allowance=20_000)
     while not ranges or not knuthstudy.load(OUT).proven:
         stop_after(15)
-        tree = build_file(Rules(3, "123456789ABC"), Strategy("least-worst"), OUT, Run(time_limit=3600))
+        tree = build_file(Rules(3, "123456789ABC"), Strategy("least-worst"), OUT, run)
         tree.verify()
         ranges.append((-tree.origin.lower_bound, tree.max_guesses))
     assert len(set(ranges)) > 1
@@ -218,16 +216,14 @@ def test_optimal_refutes_a_cap_before_it_makes_its_table(monkeypatch):
         knuthstudy.build(4, 9, strategy="optimal", max_guesses=6)
 
 
-def test_optimal_starts_from_the_tree_that_keeps_its_cap_and_resumes_in_either_search(stop_after, monkeypatch):
+def test_optimal_starts_from_the_tree_that_keeps_its_cap_and_resumes_in_either_search(stop_after):
     expected, capped = bytes_of(knuthstudy.build(strategy="optimal", max_guesses=5)), Strategy("optimal", max_guesses=5)
-    monkeypatch.setattr(exact, "PLAIN_GAME", 0)
-    monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", 500)
-    monkeypatch.setattr(agenda, "OVERTIME_SECONDS", 0)
+    run = tuned.run(time_limit=3600, plain_game=0, least_allowance=500, overtime_seconds=0)
     totals = []
     while not OUT.exists() or not knuthstudy.load(OUT).proven:
         stop_after(1 + 5 * len(totals))
         try:
-            totals.append(build_file(Rules(), capped, OUT, Run(time_limit=3600)).total_guesses)
+            totals.append(build_file(Rules(), capped, OUT, run).total_guesses)
         except NoTree:
             totals.append(math.inf)
     assert (totals[0], totals, OUT.read_bytes()) == (math.inf, sorted(totals, reverse=True), expected)

@@ -9,39 +9,32 @@ import time
 from pathlib import Path
 
 import pytest
+import tuned
 from references import bytes_of
 
 import knuthstudy
-from knuthstudy.kernels.exact import state as search
-from knuthstudy.kernels.exact import subtree
+from knuthstudy.kernels.exact import state, subtree
 from knuthstudy.kernels.jit.version import SEARCH_VERSION
 from knuthstudy.rules.game import Rules
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.run import Run, Watcher
 from knuthstudy.solver.build import build_file, build_tree
-from knuthstudy.solver.exact import agenda
-from knuthstudy.solver.exact import least_total as passes
-from knuthstudy.solver.exact import search as exact
+from knuthstudy.solver.exact.least_total import Passes
 from knuthstudy.tree.header import Origin
 from knuthstudy.tree.records import nodes_of
 from knuthstudy.tree.tree import Tree
-from knuthstudy.workers import checkpoint
 
 OUT = Path("tree.parquet")
 OPTIMAL = Strategy("optimal")
 BUILD = f"build --strategy optimal --out {OUT} --time-limit 1h"
 
 # The real command, but for small tasks that are saved at once, and a pause that lets a signal land midway.
-EAGER = """
-import time
-from knuthstudy.cli import app
-from knuthstudy.solver.exact import agenda
-from knuthstudy.workers import checkpoint
-from knuthstudy.solver.exact import least_total as passes
-checkpoint.GRACE, agenda.SAVE_SECONDS, agenda.LEAST_ALLOWANCE, accept = 0, -100, 1000, passes.Passes.accept
-passes.Passes.accept = lambda *results: time.sleep(0.01) or accept(*results)
-app.main()
+PAUSE = """
+from knuthstudy.solver.exact.least_total import Passes
+accept = Passes.accept
+Passes.accept = lambda *results: time.sleep(0.01) or accept(*results)
 """
+EAGER = tuned.command(PAUSE, save_seconds=-100, least_allowance=1000)
 
 pytestmark = pytest.mark.usefixtures("command")
 
@@ -60,24 +53,22 @@ pytestmark = pytest.mark.usefixtures("command")
     ],
     ids=str,
 )
-def test_neither_workers_nor_tasks_nor_shortcuts_change_the_bytes(settings, monkeypatch):
+def test_neither_workers_nor_tasks_nor_shortcuts_change_the_bytes(settings):
     settings = {"strategy": "optimal"} | settings
     expected = bytes_of(knuthstudy.build(**settings, jobs=1))
     if "max_guesses" not in settings and settings["colors"] < 10:
         assert bytes_of(knuthstudy.build(**settings, no_shortcuts=True)) == expected
     for jobs, allowance in ((1, 2000), (5, 300), (2, 30_000)):
-        monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", allowance)
-        assert bytes_of(knuthstudy.build(**settings, jobs=jobs)) == expected
+        assert bytes_of(tuned.build(**settings, jobs=jobs, least_allowance=allowance)) == expected
 
 
 def test_the_passes_of_a_large_game_change_no_byte(monkeypatch):
     expected = bytes_of(knuthstudy.build(strategy="optimal"))
     monkeypatch.setattr("knuthstudy.solver.exact.methods.Optimal.widest", 999)
-    monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", 5000)
-    monkeypatch.setattr(agenda, "REPORT_SECONDS", 0)
     reports, watcher = [], Watcher()
-    watcher.bounds = lambda *figures: reports.append(figures)
-    assert bytes_of(build_tree(Rules(), OPTIMAL, Run(watcher=watcher))) == expected
+    watcher.bounds = lambda total, bound, _: reports.append((total, bound))
+    run = tuned.run(watcher=watcher, least_allowance=5000, report_seconds=0)
+    assert bytes_of(build_tree(Rules(), OPTIMAL, run)) == expected
     totals, bounds = ([figure for figure in column if figure] for column in zip(*reports, strict=True))
     assert (totals, bounds) == (sorted(totals, reverse=True), sorted(bounds))
     assert (totals[-1], bounds[-1]) == (5625, 5625)
@@ -85,19 +76,17 @@ def test_the_passes_of_a_large_game_change_no_byte(monkeypatch):
 
 
 def test_a_proof_that_turns_out_long_shares_its_time_with_widening_and_bounding(monkeypatch):
-    expected, ledgers, wind_up = bytes_of(knuthstudy.build(4, 7, strategy="optimal")), [], passes.Passes.wind_up
-    monkeypatch.setattr(passes.Passes, "wind_up", lambda self: ledgers.append(self.ledger) or wind_up(self))
-    for name, value in {"SHORT_PROOF": 0, "SIDE_SHARE": 0.5}.items():
-        monkeypatch.setattr(passes, name, value)
-    monkeypatch.setattr(agenda, "LEAST_ALLOWANCE", 20_000)
-    assert bytes_of(knuthstudy.build(4, 7, strategy="optimal")) == expected
+    expected, ledgers, wind_up = bytes_of(knuthstudy.build(4, 7, strategy="optimal")), [], Passes.wind_up
+    monkeypatch.setattr(Passes, "wind_up", lambda self: ledgers.append(self.ledger) or wind_up(self))
+    tuning = {"short_proof": 0, "side_share": 0.5, "least_allowance": 20_000}
+    assert bytes_of(tuned.build(4, 7, strategy="optimal", **tuning)) == expected
     assert ledgers[0].widening.width > 4
     assert ledgers[0].bounding.root.bound > 10_000
 
 
 def test_a_search_too_deep_for_its_buffers_is_cut_into_tasks(monkeypatch):
     expected = bytes_of(knuthstudy.build(2, 16, strategy="optimal"))
-    monkeypatch.setattr(search, "stack_words", lambda size: 3 * (size // 64) + 10)
+    monkeypatch.setattr(state, "stack_words", lambda size: 3 * (size // 64) + 10)
     assert bytes_of(knuthstudy.build(2, 16, strategy="optimal")) == expected
 
 
@@ -107,7 +96,7 @@ def test_many_time_limits_only_improve_the_file_and_end_with_the_same_bytes(stra
     chance, totals = random.Random(1), []
     while not totals or not knuthstudy.load(OUT).origin.finished:
         stop_after(chance.randint(3, 20))
-        tree = build_file(Rules(), strategy, OUT, Run(time_limit=3600))
+        tree = build_file(Rules(), strategy, OUT, tuned.run(time_limit=3600, least_allowance=20_000))
         tree.verify()
         totals.append(tree.total_guesses)
         assert (tree.origin.lower_bound or 0) <= final.total_guesses
@@ -138,22 +127,19 @@ def test_a_time_limit_without_a_tree_within_the_cap_proves_nothing(cli, stop_aft
     assert cli(f"{BUILD} --max-guesses 5 --json").json["total_guesses"] == 5626
 
 
-def test_a_proof_of_impossibility_leaves_no_checkpoint_and_reports_no_bound(monkeypatch):
-    monkeypatch.setattr(checkpoint, "GRACE", 0)
-    monkeypatch.setattr(agenda, "SAVE_SECONDS", 0)
+def test_a_proof_of_impossibility_leaves_no_checkpoint_and_reports_no_bound():
     bounds, watcher = [], Watcher()
-    watcher.bounds = lambda _, bound: bounds.append(bound or 0)
+    watcher.bounds = lambda _total, bound, _is_total: bounds.append(bound or 0)
     with pytest.raises(knuthstudy.NoTree):
-        build_file(Rules(), Strategy("optimal", max_guesses=4), OUT, Run(watcher=watcher))
+        build_file(Rules(), Strategy("optimal", max_guesses=4), OUT, tuned.run(watcher=watcher, save_seconds=0))
     assert (list(Path().iterdir()), bounds[-1]) == ([], 0)
 
 
-def test_a_large_game_has_a_tree_and_a_bound_before_its_table(monkeypatch):
-    monkeypatch.setattr(exact, "SLOW_START", 1000)
-    stopped = knuthstudy.build(strategy="optimal", time_limit=1e-9)
+def test_a_large_game_has_a_tree_and_a_bound_before_its_table():
+    stopped = tuned.build(strategy="optimal", time_limit=1e-9, slow_start=1000)
     assert (stopped.total_guesses, stopped.proven) == (5722, False)
     assert 3 * 1296 < stopped.origin.lower_bound < 5625
-    assert knuthstudy.build(strategy="optimal", max_guesses=5).total_guesses == 5626
+    assert tuned.build(strategy="optimal", max_guesses=5, slow_start=1000).total_guesses == 5626
 
 
 def test_next_takes_a_time_limit(cli, stop_after):
