@@ -60,7 +60,7 @@ def _next_probe(source: ByCubes, tables: Tables, search: SearchState, level: int
 
 @inlined
 def can_sift(source: ByCubes, tables: Tables, search: SearchState, level: int) -> bool:
-    """Whether the level's probes are better sifted than listed. The sieve takes whole bags, and needs their hits."""
+    """Whether the level's probes are better sifted than listed: where hits count, and a part can be too large."""
     frame, suits = search.frames[level], not (source.lister.by_cost.pool_only or tables.blacks_only)
     is_tight = frame["guesses"] <= MOST_GUESSES and frame["size"] > capacity(tables.win + 1, frame["guesses"] - 1)
     return suits and is_tight and search.shortcuts and frame["width"] == UNLIMITED

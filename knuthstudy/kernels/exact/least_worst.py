@@ -35,7 +35,9 @@ WIDEST = 64  # the last width before the unlimited one
 SHORT_TRY = 4  # the work of a short try with all probes: so many scans of the pool for each unit of width
 WASTED_SHARE = 0.1  # of a task's work, beyond which such tries are not worth making
 MOST_FOR_LINES = 256  # codes in a pool whose longest line is sought, pair by pair
-_BASE = 2**15  # the memo has two digits for a pool: guesses that are too few, and guesses that are enough. 0 if unknown
+SOME_PROBE = -2  # in place of a winner that the memo knows of
+# The memo has two digits for a pool: guesses that are too few, and how many fewer than the base are enough.
+_BASE = 2**15
 
 
 class AnyTree(NamedTuple):
@@ -73,11 +75,33 @@ def _choose_for_part(
 
 @apart
 def first_winner(source: ByCubes, tables: Tables, search: SearchState, level: int, in_order: bool) -> int:
-    """A probe that wins the level's pool at its width, or NO_PROBE. It is the first such if asked for in order."""
-    frame, sifts = search.frames[level], not in_order and can_sift(source, tables, search, level)
-    may_skip = search.shortcuts and level > 0  # a task must account for each probe of level 0
-    if search.shortcuts and not sifts and _has_lost_line(source, tables, search, level):
+    """The first probe that wins the level's pool at its width, or NO_PROBE. If not in order, any, or SOME_PROBE."""
+    frame, progress = search.frames[level], search.progress
+    work, wasted = progress["work"], progress["wasted"]
+    has_memo = search.shortcuts and not in_order and frame["guesses"] < _BASE
+    too_few, spare = divmod(recall(search.memo, pool_at(search, level))[0] if has_memo else 0, _BASE)
+    if frame["guesses"] <= too_few:  # what all probes can do does not depend on the turns that left the pool
         return NO_PROBE
+    if frame["guesses"] >= _BASE - spare and frame["width"] == UNLIMITED:
+        return SOME_PROBE
+    sifts, winner = not in_order and can_sift(source, tables, search, level), signed(NO_PROBE)
+    if frame["guesses"] == 2 and not (in_order or sifts):
+        winner = separating_probe(source, tables, search, level)
+    elif sifts or not _has_lost_line(source, tables, search, level):
+        winner = _try_probes(source, tables, search, level, sifts)
+    if has_memo and frame["width"] == UNLIMITED and not is_stopped(search):
+        if winner == NO_PROBE:
+            too_few, progress["wasted"] = frame["guesses"], wasted - (progress["work"] - work)
+        else:
+            spare = _BASE - frame["guesses"]
+        remember(search.memo, pool_at(search, level), too_few * _BASE + spare, np.bool_(False))
+    return winner
+
+
+@view
+def _try_probes(source: ByCubes, tables: Tables, search: SearchState, level: int, sifts: bool) -> int:
+    """The first of the level's probes, sifted or drawn, that leaves only parts that are won, or NO_PROBE."""
+    frame, may_skip = search.frames[level], search.shortcuts and level > 0  # a task accounts for each probe of level 0
     frame["drawn"] = tried = 0
     search.progress["pools"] += 1
     while frame["size"] <= capacity(tables.win + 1, frame["guesses"]):
@@ -99,7 +123,7 @@ def first_winner(source: ByCubes, tables: Tables, search: SearchState, level: in
         while waiting and not is_stopped(search):
             reply = _largest(frame, waiting)  # the likeliest to be lost
             enter_part(search, level, reply)
-            if not _is_won(source, tables, search, level + 1):
+            if first_winner(source, tables, search, level + 1, np.bool_(False)) == NO_PROBE:
                 break
             waiting &= ~(1 << reply)
         if is_stopped(search):
@@ -112,26 +136,6 @@ def first_winner(source: ByCubes, tables: Tables, search: SearchState, level: in
 
 
 @view
-def _is_won(source: ByCubes, tables: Tables, search: SearchState, level: int) -> bool:
-    """Whether the level's pool is won at its width. With all probes, that does not depend on the turns that left it."""
-    frame, progress, pool = search.frames[level], search.progress, pool_at(search, level)
-    guesses, work, wasted = frame["guesses"], progress["work"], progress["wasted"]
-    has_memo = search.shortcuts and guesses < _BASE
-    too_few, enough = divmod(recall(search.memo, pool)[0] if has_memo else 0, _BASE)
-    if guesses <= too_few or (frame["width"] == UNLIMITED and 0 < enough <= guesses):
-        return guesses > too_few
-    if guesses == 2 and not can_sift(source, tables, search, level):
-        is_won = separating_probe(source, tables, search, level) != NO_PROBE
-    else:
-        is_won = first_winner(source, tables, search, level, np.bool_(False)) != NO_PROBE
-    if has_memo and frame["width"] == UNLIMITED and not is_stopped(search):
-        known = too_few * _BASE + guesses if is_won else guesses * _BASE + enough
-        remember(search.memo, pool, known, np.bool_(False))
-        progress["wasted"] = progress["wasted"] if is_won else wasted - (progress["work"] - work)
-    return is_won
-
-
-@view
 def _is_soon_refuted(source: ByCubes, tables: Tables, search: SearchState, level: int) -> bool:
     """Gives all probes a short try on a narrowed level. What they cannot win, a few of them cannot."""
     frame, progress = search.frames[level], search.progress
@@ -140,7 +144,7 @@ def _is_soon_refuted(source: ByCubes, tables: Tables, search: SearchState, level
         return False
     frame["width"] = UNLIMITED
     progress["stop_at"] = min(stop_at, work + SHORT_TRY * width * scan_work(tables, frame["size"]))
-    is_lost = not _is_won(source, tables, search, level) and not is_stopped(search)
+    is_lost = first_winner(source, tables, search, level, np.bool_(False)) == NO_PROBE and not is_stopped(search)
     frame["width"], frame["drawn"], progress["stop_at"] = width, drawn, stop_at
     progress["wasted"] += progress["work"] - work
     return is_lost
@@ -150,16 +154,23 @@ def _is_soon_refuted(source: ByCubes, tables: Tables, search: SearchState, level
 def _has_lost_line(source: ByCubes, tables: Tables, search: SearchState, level: int) -> bool:
     """Whether the pool's longest line is lost. What won the pool would win any subset that allows the same probes."""
     frame, progress = search.frames[level], search.progress
-    is_small = 2 < frame["guesses"] < tables.colors and frame["size"] <= MOST_FOR_LINES
-    if source.lister.by_cost.pool_only or frame["width"] < UNLIMITED or not is_small or is_stopped(search):
+    if not _may_try_line(source, tables, search, frame):
         return False
     work, stop_at = progress["work"], progress["stop_at"]
     progress["stop_at"] = stop_at if level else progress["pause_at"]
     has_line = enter_line(tables, search, level, source.lister.by_cost.tally)
-    is_lost = has_line and not _is_won(source, tables, search, level + 1) and not is_stopped(search)
+    is_lost = has_line and first_winner(source, tables, search, level + 1, np.bool_(False)) == NO_PROBE
+    is_lost = is_lost and not is_stopped(search)
     if level == 0:  # a task can hand on the parts of a probe, but not a line, so this must never end it
         progress["work"], progress["stop_at"] = work, stop_at
     return is_lost
+
+
+@inlined
+def _may_try_line(source: ByCubes, tables: Tables, search: SearchState, frame: Frame) -> bool:
+    has_all_probes = frame["width"] == UNLIMITED and not source.lister.by_cost.pool_only
+    is_small = 2 < frame["guesses"] < tables.colors and frame["size"] <= MOST_FOR_LINES
+    return search.shortcuts and has_all_probes and is_small and not is_stopped(search)
 
 
 @inlined

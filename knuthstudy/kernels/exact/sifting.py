@@ -200,12 +200,11 @@ def _sift_block(
     waiting, symmetries = lanes, search.symmetries[level, : frame["symmetries"]]
     while waiting:
         lane, waiting = lowest_bit(waiting), without_lowest(waiting)
-        if lowering_prefix(
-            code_at(tables, bag, first + lane), tables.pegs, symmetries, frame["absent"], frame["unplayed"]
-        ):
+        probe = code_at(tables, bag, first + lane)
+        if lowering_prefix(probe, tables.pegs, symmetries, frame["absent"], frame["unplayed"]):
             lanes &= ~(1 << lane)
 
-    # 3. Some bag must be fine enough for the largest part.
+    # 3. Some bag must be fine enough for the largest part. There the colours of this bag have been played.
     for hits in range(tables.pegs + 1 if frame["guesses"] == MOST_GUESSES else 0):
         alike = lanes & ((narrow(largest) >> 4) == hits) & (largest >> 8 > 1)
         if alike:
