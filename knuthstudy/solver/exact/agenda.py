@@ -3,6 +3,8 @@
 import math
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import msgspec
 
@@ -25,6 +27,7 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
     """An `Agenda` whose whole state is a ledger, which it keeps in the checkpoint."""
 
     ledger: L
+    _trials: Assigner[Any]
 
     def __init__(self, job: ExactJob, workers: Workers, run: Run, checkpoint: Checkpoint | None) -> None:
         self._job, self._workers, self._tuning, self._checkpoint, self._work = job, workers, run.tuning, checkpoint, 0
@@ -51,12 +54,12 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
         """Whether the first, quickest try for a tree is over."""
 
     @abstractmethod
-    def next_task(self) -> Attempt | None:
-        """The most useful task that can start now."""
+    def _due(self) -> Iterable[Subsearch[Any]]:
+        """The subsearches that should have work now, in order."""
 
     @abstractmethod
-    def _enter(self, task: Attempt, finding: Finding) -> None:
-        """Enters a result in the ledger."""
+    def _end_pass(self, subsearch: Subsearch[Any]) -> None:
+        """Acts on the answer that a subsearch has found for the whole pool."""
 
     @property
     def is_done(self) -> bool:
@@ -64,10 +67,20 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
         limit = self._time_limit + (0 if self.tree or self._has_had_a_pass else self._tuning.overtime_seconds)
         return self.ledger.is_finished or self._workers.seconds > limit
 
-    @property
-    def _allowance(self) -> int:
-        allowance = self._work // (TASKS_PER_WORKER * max(1, self._workers.count))
-        return min(max(self._tuning.least_allowance, allowance), MOST_ALLOWANCE)
+    def next_task(self) -> Attempt | None:
+        """The most useful task that can start now."""
+        allowance = self._work // (TASKS_PER_WORKER * self._workers.count)
+        self._trials.allowance = min(max(self._tuning.least_allowance, allowance), MOST_ALLOWANCE)
+        while not self.ledger.is_finished:
+            for subsearch in self._due():
+                if task := self._trials.next_task(subsearch):
+                    return task
+                if not subsearch.root.trial:
+                    self._end_pass(subsearch)
+                    break
+            else:
+                break
+        return None
 
     def accept(self, task: Attempt, finding: Finding) -> None:
         """Enters a result, and from time to time reports and saves."""
@@ -93,6 +106,9 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
                 self._checkpoint.keep()
                 self._workers.watcher.note("The time is up. Another run, with more time, goes on from here.")
 
+    def _enter(self, task: Attempt, finding: Finding) -> None:
+        self._trials.accept(task, finding)
+
     def _report(self) -> None:
         self._workers.watcher.bounds(self.best, self.lower_bound, self._job.strategy.kind.goal is Goal.TOTAL)
 
@@ -106,10 +122,15 @@ class LedgerAgenda[L: (Ledger, CapLedger)](ABC):
 class Assigner[E: Entry](ABC):
     """Knows which trial each running task belongs to. What a result means is for a subclass to say."""
 
-    def __init__(self, job: ExactJob, line: Subsearch[E]) -> None:
-        self._job, self._line = job, line  # the line at hand
+    _subsearch: Subsearch[E]  # the one at hand
+
+    def __init__(self, job: ExactJob) -> None:
+        self._job, self.allowance, self.curve = job, 0, FIRST_CURVE
         self._running: dict[int, tuple[Subsearch[E], E, Trial, list[int]]] = {}  # by the id of each running task
-        self.allowance, self.curve = 0, FIRST_CURVE
+
+    @abstractmethod
+    def _tasks(self, entry: E, history: History) -> Iterator[Attempt]:
+        """The tasks of an entry, the most useful first."""
 
     @abstractmethod
     def _enter(self, entry: E, trial: Trial, task: Attempt, finding: Finding, places: list[int]) -> None:
@@ -119,10 +140,15 @@ class Assigner[E: Entry](ABC):
     def _open(self, entry: E, probe: int, parts: list[Part]) -> None:
         """Gives a probe its split."""
 
+    def next_task(self, subsearch: Subsearch[E]) -> Attempt | None:
+        """Its most useful task that can start now."""
+        self._subsearch = subsearch
+        return next(self._tasks(subsearch.root, self._job.history), None)
+
     def accept(self, task: Attempt, finding: Finding) -> None:
         """Enters a task's result, unless its trial has ended meanwhile."""
-        self._line, entry, trial, places = self._running.pop(id(task))
-        self._line.work += finding.work
+        self._subsearch, entry, trial, places = self._running.pop(id(task))
+        self._subsearch.work += finding.work
         if entry.trial is not trial:
             return
         trial.running.remove(places)
@@ -142,9 +168,9 @@ class Assigner[E: Entry](ABC):
         count = min(most, int(2 * self.allowance / trial.pace) + 1)
         places, trial.free = trial.free[:count], trial.free[count:]
         probes = tuple(trial.probes[place] for place in places) if trial.is_listed else None
-        limits = trial.budget, self._line.cap - len(history), trial.width
+        limits = trial.budget, self._subsearch.cap - len(history), trial.width
         task = Attempt(history, entry.size, low, *limits, probes, self.curve, self.allowance)
-        self._running[id(task)] = self._line, entry, trial, places
+        self._running[id(task)] = self._subsearch, entry, trial, places
         trial.running.append(places)
         return task
 
@@ -159,6 +185,6 @@ def saved_ledger(checkpoint: Checkpoint | None, watcher: Watcher) -> Ledger | Ca
         return None
     watcher.note(f"Resuming from {checkpoint.path}.")
     ledger: Ledger | CapLedger = msgspec.msgpack.decode(records[-1], type=Ledger | CapLedger)
-    for line in ledger.lines():
-        line.root.free_running()
+    for subsearch in ledger.subsearches():
+        subsearch.root.free_running()
     return ledger

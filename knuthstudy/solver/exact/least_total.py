@@ -1,4 +1,4 @@
-"""The agenda of a search for the least total: three lines of work, each a series of passes over its own entries.
+"""The agenda of a search for the least total: three subsearches, each a series of passes over its own entries.
 
 *Widening* tries ever more probes in each pool, and finds trees. *Bounding* tries all under a budget below the
 incumbent's total, and raises the bound. The *proof* finds the first tree with the least total. For `optimal` it is
@@ -6,6 +6,7 @@ then repeated under ever tighter caps, for as long as that total holds.
 """
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from knuthstudy.kernels.exact.bounds import counting_bound, learned_curve
@@ -35,6 +36,8 @@ BOUND_STEP = 0.15  # the part of the gap that one pass of bounding closes
 
 class Passes(LedgerAgenda[Ledger]):
     """For `optimal`, a given tree is the first incumbent."""
+
+    _trials: Trials
 
     def __init__(
         self, job: Optimal, workers: Workers, run: Run, checkpoint: Checkpoint | None, saved: Ledger | None, tree: bytes
@@ -79,46 +82,42 @@ class Passes(LedgerAgenda[Ledger]):
         return rows
 
     def next_task(self) -> Attempt | None:
-        """The most useful task that can start now."""
+        """The game's first probes are listed before any is tried."""
         ledger, job = self.ledger, self._job
         if ledger.firsts is None and not job.history:
             width = min(ledger.proof.width, MOST_FIRSTS)
             listing = Attempt((), job.size, 0, IMPOSSIBLE, UNLIMITED, width, None, ledger.curve, 0)
             task, self._is_listing = None if self._is_listing else listing, True
             return task
-        self._trials.allowance = self._allowance
-        while True:
-            for line in self._lines_due():
-                if not line.is_under_way:
-                    self._start_pass(line)
-                if task := self._trials.next_task(line):
-                    return task
-                if not line.root.trial:
-                    self._end_pass(line)
-                    break
-            else:
-                return None
+        return super().next_task()
 
     def _enter(self, task: Attempt, finding: Finding) -> None:
         ledger = self.ledger
         if ledger.firsts is None and not self._job.history:
             ledger.firsts, ledger.proof.root.bound = self._job.given_first or list(finding.probes), finding.low
         else:
-            self._trials.accept(task, finding)
+            super()._enter(task, finding)
         if self._work >= self._share_at:  # by work and not by time, so that one worker always searches alike
             ledger.share_incumbents(self._job.rules)
             self._share_at = self._work + 20 * self._trials.allowance
 
     def wind_up(self) -> None:
-        """First brings the best tree of any line into the proof's."""
+        """First brings the best tree of any subsearch into the proof's."""
         self.ledger.share_incumbents(self._job.rules)
         super().wind_up()
 
-    def _lines_due(self) -> list[Subsearch[TotalEntry]]:
-        """The lines that should have work now, in order. The proof of a hard game waits for a good incumbent."""
+    def _due(self) -> Iterator[Subsearch[TotalEntry]]:
+        for subsearch in self._in_turn():
+            if not subsearch.root.trial:
+                self._start_pass(subsearch)
+            self._trials.curve = self.ledger.curve
+            yield subsearch
+
+    def _in_turn(self) -> list[Subsearch[TotalEntry]]:
+        """The proof of a hard game waits for a good incumbent."""
         ledger, proof, widening = self.ledger, self.ledger.proof, self.ledger.widening
-        if ledger.is_finished or ledger.proven_tree:
-            return [] if ledger.is_finished else [proof]
+        if ledger.proven_tree:
+            return [proof]
         can_widen = widening.width <= min(MAX_WIDTH, proof.width // 4) or (widening.width == 1 and proof.width > 1)
         sides = [widening] if can_widen else []
         if self._is_optimal and self.tree and ledger.bound() < 0.99 * proof.root.total:
@@ -127,35 +126,33 @@ class Passes(LedgerAgenda[Ledger]):
             is_bounding_due = widening.width > 1 and 4 * ledger.bounding.work < widening.work
             return sides[::-1] if is_bounding_due else [widening]
         due = self._tuning.side_share * (proof.work - self._tuning.short_proof)
-        return [*(line for line in sides if line.work < due), proof]
+        return [*(side for side in sides if side.work < due), proof]
 
-    def _start_pass(self, line: Subsearch[TotalEntry]) -> None:
+    def _start_pass(self, subsearch: Subsearch[TotalEntry]) -> None:
         ledger, firsts, budget = self.ledger, self.ledger.firsts if self.ledger.has_all_firsts else None, IMPOSSIBLE
         if ledger.proven_tree:
             budget = total_of(ledger.proven_tree) + 1
-        elif line is ledger.bounding:
+        elif subsearch is ledger.bounding:
             budget = ledger.bound() + math.ceil(BOUND_STEP * (total_of(self.tree) - ledger.bound()))
-        elif line is ledger.widening:
+        elif subsearch is ledger.widening:
             # A wide pass is spent on the first probe that the narrower ones found best.
-            is_wide = line.width > 4 and self.tree
-            firsts = firsts and ([first_probe_of(self.tree)] if is_wide else firsts[: line.width])
-        line.root.restart(line.cap - len(self._job.history))
-        self._trials.start(line, line.root, budget, firsts)
-        line.is_under_way = True
+            is_wide = subsearch.width > 4 and self.tree
+            firsts = firsts and ([first_probe_of(self.tree)] if is_wide else firsts[: subsearch.width])
+        subsearch.root.restart(subsearch.cap - len(self._job.history))
+        self._trials.start(subsearch.root, budget, subsearch.width, firsts)
 
-    def _end_pass(self, line: Subsearch[TotalEntry]) -> None:
-        ledger, root = self.ledger, line.root
-        line.is_under_way = False
+    def _end_pass(self, subsearch: Subsearch[TotalEntry]) -> None:
+        ledger, root = self.ledger, subsearch.root
         if root.is_proven and self._is_optimal:
             probes = [first_probe_of(root.nodes), *(ledger.firsts or ())]
             ledger.first_bounds |= {probe: ledger.bound_after(probe) for probe in probes}
             ledger.first_totals[probes[0]] = root.total
-            ledger.proof = line  # bounding may get there first
-            ledger.proven_tree, line.cap = root.nodes, len(self._job.history) + worst_of(root.nodes) - 1
-        elif line is ledger.proof:
+            ledger.proof = subsearch  # bounding may get there first
+            ledger.proven_tree, subsearch.cap = root.nodes, len(self._job.history) + worst_of(root.nodes) - 1
+        elif subsearch is ledger.proof:
             ledger.is_finished = True
-        elif line is ledger.widening:
-            line.width *= 4 if line.width < 16 else 2
+        elif subsearch is ledger.widening:
+            subsearch.width *= 4 if subsearch.width < 16 else 2
         ledger.share_incumbents(self._job.rules)
         if self.tree:
             ledger.curve = learned_curve(nodes_in(self.tree))
@@ -165,10 +162,8 @@ class Passes(LedgerAgenda[Ledger]):
         bound = counting_bound.py_func(size, len(self._job.rules.replies) + 1, size)  # until a task knows better
         cap = strategy.max_guesses or UNLIMITED
         proof = Subsearch(TotalEntry(size, bound=bound), strategy.width or UNLIMITED, cap)
-        widening, bounding = (
-            Subsearch(TotalEntry(size), 1, cap, is_full=False),
-            Subsearch(TotalEntry(size), UNLIMITED, cap),
-        )
+        widening = Subsearch(TotalEntry(size), 1, cap, is_full=False)
+        bounding = Subsearch(TotalEntry(size), UNLIMITED, cap)
         # Listing the first probes also gives a bound. It holds for a given one too, unless that is beyond the list.
         rules, first = self._job.rules, strategy.first
         is_listed = self._is_optimal and not (strategy.pool_only and first and rules.why_not_secret(rules.code(first)))

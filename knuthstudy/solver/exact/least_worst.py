@@ -26,8 +26,8 @@ class Caps(LedgerAgenda[CapLedger]):
         self, job: ExactJob, workers: Workers, run: Run, checkpoint: Checkpoint | None, ledger: CapLedger | None
     ) -> None:
         super().__init__(job, workers, run, checkpoint)
-        self.ledger = ledger or CapLedger(self._line(job.strategy.max_guesses or UNLIMITED), self._first_bounding())
-        self._trials = _CapTrials(job, self.ledger.proof)
+        self.ledger = ledger or CapLedger(self._under(job.strategy.max_guesses or UNLIMITED), self._first_bounding())
+        self._trials = _CapTrials(job)
         self._report()
 
     @property
@@ -49,57 +49,36 @@ class Caps(LedgerAgenda[CapLedger]):
         """The tree's worst case."""
         return len(self._job.history) + worst_of(self.tree) if self.tree else None
 
-    def next_task(self) -> Attempt | None:
-        """The most useful task that can start now."""
-        self._trials.allowance = self._allowance
-        while not self.ledger.is_finished:
-            for line in self._lines_due():
-                if task := self._trials.next_task(line):
-                    return task
-                if not line.root.trial:
-                    self._end_pass(line)
-                    break
-            else:
-                break
-        return None
-
-    def _lines_due(self) -> list[Subsearch[CapEntry]]:
-        proof, bounding = self.ledger.lines()
+    def _due(self) -> list[Subsearch[CapEntry]]:
+        proof, bounding = self.ledger.subsearches()
         is_open = self.tree and bounding.cap < proof.cap and not bounding.root.nodes
         return [bounding, proof] if is_open and bounding.work <= BOUNDING_SHARE * proof.work else [proof]
 
-    def _end_pass(self, line: Subsearch[CapEntry]) -> None:
+    def _end_pass(self, subsearch: Subsearch[CapEntry]) -> None:
         """A tree that bounding finds is not kept, since that would make the result depend on timing."""
         ledger = self.ledger
-        if not line.root.nodes:
-            ledger.bounding = self._line(line.cap + 1, ledger.bounding.work, lost_at=WIDEST)
-        elif line is ledger.proof:
-            ledger.tree = line.root.nodes
-            ledger.proof = self._line(len(self._job.history) + worst_of(ledger.tree) - 1, line.work)
+        if not subsearch.root.nodes:
+            ledger.bounding = self._under(subsearch.cap + 1, ledger.bounding.work, lost_at=WIDEST)
+        elif subsearch is ledger.proof:
+            ledger.tree = subsearch.root.nodes
+            ledger.proof = self._under(len(self._job.history) + worst_of(ledger.tree) - 1, subsearch.work)
         ledger.is_finished = ledger.bounding.cap > ledger.proof.cap or bool(self._job.strategy.max_guesses)
-
-    def _enter(self, task: Attempt, finding: Finding) -> None:
-        self._trials.accept(task, finding)
 
     def _first_bounding(self) -> Subsearch[CapEntry]:
         """It starts at the fewest guesses that the number of replies allows."""
         guesses = 1
         while len(self._job.rules.replies) ** (guesses - 1) < self._job.size:
             guesses += 1
-        return self._line(len(self._job.history) + guesses, lost_at=WIDEST)
+        return self._under(len(self._job.history) + guesses, lost_at=WIDEST)
 
-    def _line(self, cap: int, work: int = 0, lost_at: int = 0) -> Subsearch[CapEntry]:
+    def _under(self, cap: int, work: int = 0, lost_at: int = 0) -> Subsearch[CapEntry]:
         return Subsearch(CapEntry(self._job.size, lost_at=lost_at), UNLIMITED, cap, work=work)
 
 
 class _CapTrials(Assigner[CapEntry]):
     """An entry that is not won has a trial at the first width at which it is not yet lost."""
 
-    def next_task(self, line: Subsearch[CapEntry]) -> Attempt | None:
-        self._line = line
-        return next(self._tasks(line.root, self._job.history, line.width), None)
-
-    def _tasks(self, entry: CapEntry, history: History, width: int) -> Iterator[Attempt]:
+    def _tasks(self, entry: CapEntry, history: History, width: int = UNLIMITED) -> Iterator[Attempt]:
         """The tasks that tell whether the entry is won at a width, the most useful first."""
         while not entry.nodes and entry.lost_at < width:
             given = None if history else self._job.given_first

@@ -152,13 +152,12 @@ class TotalEntry(Entry):
 
 
 class Subsearch[E](Struct):
-    """One line of work, with its own entries."""
+    """A series of passes over the whole pool, with its own entries."""
 
     root: E
     width: int  # of its present pass
     cap: int  # on the guesses from the start of the game
     is_full: bool = True  # whether that is the strategy's own, so that its bounds are proven
-    is_under_way: bool = False
     work: int = 0
 
 
@@ -171,8 +170,8 @@ class CapLedger(Struct, tag=True):
     is_finished: bool = False
     pools: int = 0  # searched
 
-    def lines(self) -> list[Subsearch[CapEntry]]:
-        """Its lines of work."""
+    def subsearches(self) -> list[Subsearch[CapEntry]]:
+        """Those that it keeps."""
         return [self.proof, self.bounding]
 
 
@@ -190,8 +189,8 @@ class Ledger(Struct, tag=True):
     first_bounds: dict[int, int] = {}
     pools: int = 0  # searched
 
-    def lines(self) -> list[Subsearch[TotalEntry]]:
-        """Its lines of work."""
+    def subsearches(self) -> list[Subsearch[TotalEntry]]:
+        """Those that it keeps."""
         return [self.proof, self.widening, self.bounding]
 
     @property
@@ -218,8 +217,8 @@ class Ledger(Struct, tag=True):
         return max(bounds)
 
     def share_incumbents(self, rules: Rules) -> None:
-        """Gives each line the best tree that any has. Under a tighter cap than theirs, the proof goes on alone."""
-        roots = [line.root for line in self.lines()] if not self.proven_tree else []
+        """Gives each subsearch the best tree that any has. Under a tighter cap, the proof goes on alone."""
+        roots = [subsearch.root for subsearch in self.subsearches()] if not self.proven_tree else []
         for root in roots:
             root.gather(rules)
         for root in roots:

@@ -7,31 +7,24 @@ from knuthstudy.kernels.exact.bounds import ease_of, expected_total
 from knuthstudy.kernels.exact.state import IMPOSSIBLE
 from knuthstudy.rules.game import History
 from knuthstudy.solver.exact.agenda import Assigner
-from knuthstudy.solver.exact.ledger import Ledger, Split, Subsearch, TotalEntry, Trial, first_probe_of, total_of
+from knuthstudy.solver.exact.ledger import Ledger, Split, TotalEntry, Trial, first_probe_of, total_of
 from knuthstudy.solver.exact.task import Attempt, ExactJob, Finding, Part
 
 FEW_FIRSTS = 64  # first probes. Only a game with little symmetry has more
 
 
 class Trials(Assigner[TotalEntry]):
-    """Assigns a line's probes to tasks, and ends each trial and split once it has its answer."""
+    """Assigns a subsearch's probes to tasks, and ends each trial and split once it has its answer."""
 
     def __init__(self, job: ExactJob, ledger: Ledger) -> None:
-        super().__init__(job, ledger.proof)
+        super().__init__(job)
         self._ledger = ledger
 
-    def next_task(self, line: Subsearch[TotalEntry]) -> Attempt | None:
-        """The line's most useful task that can start now."""
-        self._line, self.curve = line, self._ledger.curve
-        return next(self._tasks(line.root, self._job.history), None)
-
-    def start(
-        self, line: Subsearch[TotalEntry], entry: TotalEntry, budget: int, probes: list[int] | None = None
-    ) -> None:
+    def start(self, entry: TotalEntry, budget: int, width: int, probes: list[int] | None = None) -> None:
         """Starts a trial, over the given probes or all."""
         if entry.ties is not None and budget <= entry.bound + 1:
             probes = entry.ties
-        entry.start(budget, line.width, probes)
+        entry.start(budget, width, probes)
         for split in entry.splits.values():
             split.asked = set()
 
@@ -110,7 +103,7 @@ class Trials(Assigner[TotalEntry]):
             return False
         eases = [ease_of(idle[reply].size, idle[reply].low, self._likely_total(idle[reply])) for reply in waiting]
         part, share = idle[waiting[0]], math.ceil(shortfall * eases[0] / sum(eases))
-        self.start(self._line, part, IMPOSSIBLE if needs_totals else part.low + share)
+        self.start(part, IMPOSSIBLE if needs_totals else part.low + share, self._subsearch.width)
         split.asked.add(waiting[0])
         return True
 
@@ -124,8 +117,8 @@ class Trials(Assigner[TotalEntry]):
             self._check(total >= entry.bound)
             entry.offer(tree)
             self._raise(entry, total)
-            entry.is_settled, entry.is_proven = True, self._line.is_full
-            if trial.probes and self._line.is_full:
+            entry.is_settled, entry.is_proven = True, self._subsearch.is_full
+            if trial.probes and self._subsearch.is_full:
                 entry.ties = [trial.probes[place] for found, place in sorted(trial.ties) if found == total]
         elif trial.budget <= entry.total:
             self._raise(entry, trial.budget)
@@ -134,16 +127,16 @@ class Trials(Assigner[TotalEntry]):
             entry.low, entry.is_settled = entry.total, True
 
     def _check(self, agrees: bool) -> None:
-        if self._line.is_full and not agrees:
+        if self._subsearch.is_full and not agrees:
             raise RuntimeError("A tree's total is not the one that was proved.")
 
     def _raise(self, entry: TotalEntry, low: int) -> None:
-        entry.low = max(entry.low, low if self._line.is_full else min(low, entry.total))
-        entry.bound = entry.low if self._line.is_full else entry.bound
+        entry.low = max(entry.low, low if self._subsearch.is_full else min(low, entry.total))
+        entry.bound = entry.low if self._subsearch.is_full else entry.bound
 
     def _note_first(self, probe: int, low: int, is_exact: bool) -> None:
         ledger = self._ledger
-        if self._line.is_full and not ledger.proven_tree:
+        if self._subsearch.is_full and not ledger.proven_tree:
             ledger.first_bounds[probe] = max(low, ledger.first_bounds.get(probe, 0))
             if is_exact:
                 ledger.first_totals[probe] = low
