@@ -9,7 +9,7 @@ from contextlib import suppress
 
 lazy from knuthstudy.cli.dispatch import run
 
-FAILED, INTERRUPTED, TERMINATED = 2, 130, 143
+CRASHED, INTERRUPTED, TERMINATED = 2, 130, 143
 
 
 def main() -> None:
@@ -44,7 +44,7 @@ def _status() -> int:
         if sys.flags.dev_mode:
             sys.__excepthook__(type(error), error, error.__traceback__)
         _complain(f"Unexpected error: {error!r:.300}\nThis is a bug. PYTHONDEVMODE=1 shows where it happens.")
-        return FAILED
+        return CRASHED
 
 
 def _usable(stream: object) -> io.TextIOWrapper:

@@ -6,7 +6,7 @@ Numba is loaded only for a search, and Polars only for a tree.
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from knuthstudy.play.contradiction import LISTED, diagnose
+from knuthstudy.play.contradiction import MOST_LISTED, diagnose
 from knuthstudy.play.ranking import Figures
 from knuthstudy.rules.game import History, Rules
 from knuthstudy.rules.openings import first_by_formula, first_parts
@@ -36,9 +36,9 @@ def searched_advice(rules: Rules, strategy: Strategy, history: History, run: Run
     """The strategy's advice after the turns. Raises NoCodeFits if they contradict each other."""
     if not history and (first := _first_without_search(rules, strategy)):
         probe, finished = rules.code(first), True
-        parts, pool = first_parts(probe, rules), rules.first_secrets(LISTED)
+        parts, pool = first_parts(probe, rules), rules.first_secrets(MOST_LISTED)
     else:
-        if (choice := node.search_node(rules, strategy, history, run, LISTED)) is None:
+        if (choice := node.search_node(rules, strategy, history, run, MOST_LISTED)) is None:
             raise diagnose(rules, history, run)
         probe, finished, parts, pool = choice
     # A given probe was compared with no other, and a search for the least worst case stops once it keeps a cap.
@@ -69,7 +69,7 @@ def tree_advice(tree: Tree, history: History) -> Advice | None:
     node = tree.follow(history[:-1] if won else history)
     if node is None or (won and node.secret != tree.rules.text(history[-1].probe)):
         return None
-    pool = [node.probe] if won else tree.pool(node, LISTED) if history else tree.rules.first_secrets(LISTED)
+    pool = [node.probe] if won else tree.pool(node, MOST_LISTED) if history else tree.rules.first_secrets(MOST_LISTED)
     size, largest = (1, 1) if won else (node.pool_size, node.largest_part)
     # The least total needs the least in every subtree. The least worst case says nothing of most.
     is_covered = tree.strategy.kind.goal is Goal.TOTAL if history else not tree.strategy.first

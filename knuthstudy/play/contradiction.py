@@ -14,7 +14,7 @@ from knuthstudy.text.turns import possible
 from knuthstudy.wording import counted, setting
 lazy from knuthstudy.solver.node import lowest_codes
 
-LISTED = 100  # the most codes that an answer lists
+MOST_LISTED = 100  # the most codes that an answer lists
 SHOWN = 12  # codes, in a message
 
 # Each convention's name, the words that introduce it, and its blacks and whites for the two numbers as given.
@@ -113,7 +113,7 @@ def fitting_conventions(rules: Rules, history: History, run: Run) -> list[Conven
             other = replace(rules, **changes)
             *earlier, (probe, reply) = possible(turns, other)
             if size := parts_after(other, tuple(earlier), probe, run).get(reply):
-                pool = lowest_codes(other, turns, None, run) if size <= LISTED else []
+                pool = lowest_codes(other, turns, None, run) if size <= MOST_LISTED else []
                 written = [turn_in_digits(turn, other) for turn in turns]
                 listed = f": {' '.join(pool[:SHOWN])}{' and more' * (size > SHOWN)}" if pool else ""
                 message = f"{condition}, {counted(size, 'code')} would fit{listed}. {remedy}."

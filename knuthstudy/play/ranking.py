@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from knuthstudy.rules.game import Code, History, Reply, Rules
-from knuthstudy.rules.openings import Opening, first_by_formula, first_parts, in_order, openings_of
+from knuthstudy.rules.openings import Opening, first_by_formula, first_parts, openings_of, ranked
 from knuthstudy.rules.strategy import Goal, Strategy
 from knuthstudy.run import Run
 lazy from knuthstudy.solver.exact.probe_totals import OutOfTime, Totals
@@ -74,7 +74,7 @@ def _by_cost(rules: Rules, strategy: Strategy, history: History, count: int, run
     if history or not first_by_formula(rules, strategy):
         return cheapest_probes(rules, strategy, history, count, run)
     rows: dict[object, str] = {}
-    for opening in in_order(openings_of(rules), strategy):
+    for opening in ranked(openings_of(rules), strategy):
         rows.setdefault((opening.in_pool, *sorted(opening.parts.values())), opening.probe)
     return [rules.code(probe) for probe in rows.values()][:count]
 

@@ -18,7 +18,7 @@ from knuthstudy.rules.strategy import Strategy
 from knuthstudy.wording import setting
 
 MAX_OPENINGS, MAX_PAIRS = 50_000, 2**28  # what a list's openings may take: probes, and pairs of one and a secret
-SAMPLED = 16
+ENTROPY_PROBES = 16  # of a list, that `first_entropy` tries
 
 
 @dataclass(frozen=True)
@@ -71,13 +71,8 @@ def distinct_probes(rules: Rules) -> Iterator[Code]:
             yield probe
 
 
-def cheapest(candidates: list[Opening], strategy: Strategy) -> str:
-    """The first probe of a one-step strategy whose ties are not random."""
-    return in_order(candidates, strategy)[0].probe
-
-
-def in_order(candidates: list[Opening], strategy: Strategy) -> list[Opening]:
-    """The openings that such a strategy may choose, the best first."""
+def ranked(candidates: list[Opening], strategy: Strategy) -> list[Opening]:
+    """The openings that a one-step strategy may choose, the best first. Its ties must not be random."""
     cost, second = cost_of(strategy), COSTS.get(strategy.ties, COSTS["simple"])
 
     def order(opening: Opening) -> tuple[int, int, bool]:
@@ -92,14 +87,15 @@ def first_by_formula(rules: Rules, strategy: Strategy) -> str | None:
     """The first probe that the strategy would choose, or None where only a search finds it."""
     if rules.secrets or strategy.kind.is_exact or strategy.ties == "random":
         return None
-    return cheapest(openings_of(rules), strategy)
+    return ranked(openings_of(rules), strategy)[0].probe
 
 
 def first_entropy(rules: Rules) -> float:
     """The most bits that a first probe tells. For a list, the most among a few of its codes."""
     if not rules.secrets:
         return max(opening.entropy for opening in openings_of(rules))
-    sample = [rules.secrets[index] for index in range(0, rules.secret_count, rules.secret_count // SAMPLED + 1)]
+    count = rules.secret_count
+    sample = [rules.secrets[index] for index in range(0, count, count // ENTROPY_PROBES + 1)]
     return max(opening.entropy for opening in _openings(sample, rules))
 
 

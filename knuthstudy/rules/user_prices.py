@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from knuthstudy.errors import BadInput
 from knuthstudy.memory import require_memory
+from knuthstudy.rules.costs import Integers
 from knuthstudy.rules.game import Rules
 
-Integers = NDArray[np.int64]
 LIMIT = 2**62  # on any price and any probe's cost, which leaves a bit for the difference of two
 BYTES_PER_SIZE = 48
 

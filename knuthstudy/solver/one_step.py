@@ -14,14 +14,14 @@ import numpy as np
 from knuthstudy.memory import require_memory
 from knuthstudy.rules.game import History
 from knuthstudy.rules.nodes import NODE, Nodes
-from knuthstudy.solver.task import TASK_BYTES_PER_CODE, Effort, Job, Subtree, Task, run_task
+from knuthstudy.solver.task import TASK_BYTES_PER_CODE, Job, Subtree, Task, TaskEffort, run_task
 from knuthstudy.wording import setting
 from knuthstudy.workers.checkpoint import Checkpoint
 from knuthstudy.workers.scheduler import Workers
 
 ROOT_PARTS = 64  # the root runs alone, so it keeps only the parts that are not worth a task
 SAMPLE_AFTER_SECONDS = 1.0
-_decode = msgspec.msgpack.Decoder(tuple[History, memoryview, Effort]).decode
+_decode = msgspec.msgpack.Decoder(tuple[History, memoryview, TaskEffort]).decode
 
 
 def memory_of_tasks(sizes: Iterable[int], workers: int) -> int:

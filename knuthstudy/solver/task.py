@@ -68,7 +68,7 @@ class Task(NamedTuple):
     script: tuple[int, ...] = ()  # probes that are already chosen
 
 
-class Effort(NamedTuple):
+class TaskEffort(NamedTuple):
     """The candidates that a task counted and those that it excluded by proof, and its time."""
 
     evaluated: int
@@ -81,7 +81,7 @@ class Subtree(NamedTuple):
 
     history: History
     nodes: Nodes
-    effort: Effort
+    effort: TaskEffort
 
     def unfinished(self, pegs: int) -> list[tuple[int, History, int]]:
         """The row, history and pool size of each part that is left."""
@@ -129,4 +129,4 @@ def run_task(job: Job, task: Task, stop: Bytes) -> Subtree:
     counter = counter_for(job, min(task.size, task.largest) if task.script else task.size, WHOLE, stop)
     pool = pool_after(tables, task.history, task.size)
     nodes, evaluated, excluded = grow(tables, counter, pool, task.history, task.script, task.largest)
-    return Subtree(task.history, nodes, Effort(evaluated, excluded, time.perf_counter() - started))
+    return Subtree(task.history, nodes, TaskEffort(evaluated, excluded, time.perf_counter() - started))

@@ -18,13 +18,13 @@ from knuthstudy.tree.records import code_colors
 
 PLAYED_AT_ONCE = 2**16  # enough to hide the cost of a NumPy call, few enough to stay in the cache
 
-Waiting = dict[tuple[int, int], list[Colors]]  # groups of codes, by the node and the reply's number that they gave
+Arrivals = dict[tuple[int, int], list[Colors]]  # groups of codes, by the node and the reply's number that they gave
 
 
 class Replay:
     """The games through one batch. Its first `old` rows are the path to it, and have been played before."""
 
-    def __init__(self, rows: pl.DataFrame, old: int, rules: Rules, waiting: Waiting) -> None:
+    def __init__(self, rows: pl.DataFrame, old: int, rules: Rules, waiting: Arrivals) -> None:
         self.rows, self.old, self.rules, self.waiting = rows, old, rules, waiting
         self.nodes, self.depths = self.column("node"), self.column("guess_count").astype(np.uint8)
         self.parents = parent_rows(self.depths)

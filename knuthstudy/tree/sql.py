@@ -20,7 +20,7 @@ from knuthstudy.tree.table import SCHEMA
 lazy from knuthstudy.tree.sql_checks import QUOTE_CODES, check_codes, check_statement, mixes_types
 
 # DuckDB's share of the documented bound on memory. What does not fit goes to a temporary folder.
-FIXED_BYTES, THREAD_BYTES, CODE_BYTES = 30_000_000, 40_000_000, 32
+FIXED_BYTES, SQL_THREAD_BYTES, CODE_BYTES = 30_000_000, 40_000_000, 32
 PIECE_ROWS = 2**14  # the text of a wide result takes several times the memory of its frame
 SETTINGS: dict[str, Any] = {
     "arrow_output_version": "1.4",  # with the next, text in the layout of Polars, which then makes no copy
@@ -102,7 +102,7 @@ def flattened(rows: pl.DataFrame) -> pl.DataFrame:
 @contextmanager
 def _connection(codes: int) -> Iterator[DuckDBPyConnection]:
     threads = pl.thread_pool_size()
-    memory = f"{FIXED_BYTES + THREAD_BYTES * threads + CODE_BYTES * codes}B"
+    memory = f"{FIXED_BYTES + SQL_THREAD_BYTES * threads + CODE_BYTES * codes}B"
     with (
         TemporaryDirectory() as spill,
         duckdb.connect(config={"threads": threads, "memory_limit": memory, "temp_directory": spill}) as db,

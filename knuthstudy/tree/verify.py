@@ -13,7 +13,7 @@ from knuthstudy.rules.replies import in_digits
 from knuthstudy.rules.scoring import Counts, are_probes
 from knuthstudy.rules.strategy import MAX_GUESSES, Strategy
 from knuthstudy.tree.paths import open_rows, path_texts, subtree_figures
-from knuthstudy.tree.replay import Replay, Waiting
+from knuthstudy.tree.replay import Arrivals, Replay
 from knuthstudy.tree.table import NULLABLE
 
 NOT_A_CODE = "its probe {probe!r} is not a code of this game"
@@ -28,7 +28,7 @@ class Fault(NamedTuple):
 
 def verify(rules: Rules, batches: Iterable[pl.DataFrame], strategy: Strategy | None = None) -> None:
     """Raises NoAnswer, naming the first wrong row, unless the rows win every code just as they say."""
-    waiting: Waiting = {}
+    waiting: Arrivals = {}
     counts = np.zeros(rules.secret_count + 1, np.uint8)  # of the secrets won so far, as `subtree_figures` takes them
     above, start, won = pl.DataFrame(), 0, 0  # `above` is the path to the batch
     for batch in batches:

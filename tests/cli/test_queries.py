@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import knuthstudy
-from knuthstudy.tree import tree as tree_module
+from knuthstudy.tree.tree import Tree
 
 DEFAULT = "outputs/knuth-4x6.parquet"
 
@@ -142,7 +142,7 @@ def test_ctrl_c_exits_with_130(cli, monkeypatch):
     def interrupt(_, **limits):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(tree_module.Tree, "verify", interrupt)
+    monkeypatch.setattr(Tree, "verify", interrupt)
     assert cli("verify") == (130, "", "")
 
 

@@ -4,7 +4,7 @@ import naive
 import pytest
 
 import knuthstudy
-from knuthstudy.rules.openings import cheapest
+from knuthstudy.rules.openings import ranked
 from knuthstudy.rules.replies import possible_replies
 from knuthstudy.rules.strategy import ONE_STEP, Strategy
 from knuthstudy.settings import make_rules
@@ -42,7 +42,7 @@ def test_openings_equal_the_naive_parts(pegs, symbols, repeats):
     assert [opening.probe for opening in openings] == list(found.values())
     for opening in openings:
         assert opening.parts == {reply: len(part) for reply, part in naive.parts(codes, opening.probe).items()}
-    assert {name: cheapest(openings, Strategy(name)) for name in ONE_STEP} == {
+    assert {name: ranked(openings, Strategy(name))[0].probe for name in ONE_STEP} == {
         name: naive.choose(codes, codes, name, True) for name in ONE_STEP
     }
 

@@ -11,7 +11,6 @@ import pytest
 from knuthstudy import Cost, NoAnswer, build, load
 from knuthstudy.rules.strategy import Strategy
 from knuthstudy.settings import make_rules, make_strategy
-from knuthstudy.tree import tree as tree_module
 from knuthstudy.tree.file import default_path
 from knuthstudy.tree.verify import verify
 
@@ -28,7 +27,7 @@ GAMES = {
 @pytest.mark.parametrize("name", GAMES)
 @pytest.mark.parametrize("indexed_rows", [0, 1000])
 def test_the_file_alone_gives_the_same_tree(naive_tree, tmp_path, monkeypatch, name, indexed_rows):
-    monkeypatch.setattr(tree_module, "INDEXED_ROWS", indexed_rows)
+    monkeypatch.setattr("knuthstudy.tree.tree.INDEXED_ROWS", indexed_rows)
     built, rows = naive_tree(3, "0123", **GAMES[name]), naive.rows(3, "0123", **GAMES[name])
     built.save(tmp_path / "tree.parquet")
     loaded = load(tmp_path / "tree.parquet")

@@ -11,7 +11,7 @@ from typing import Annotated
 
 from typer import Option
 
-from knuthstudy.cli.commands.next import FollowedTree, Turns, assistant_of, caveat, prospects
+from knuthstudy.cli.commands.next import FollowedTree, GivenTurns, assistant_of, caveat, prospects
 from knuthstudy.cli.figures import print_ranking, print_review
 from knuthstudy.cli.options import AdviceOptions, GameOptions, Options
 from knuthstudy.cli.output import console, note, printable
@@ -53,7 +53,7 @@ HELP = ("help", "?")
 ASSIST_COMMANDS = ("top", "review", "undo", "fix", "pool", "board")
 
 
-def assist(options: AdviceOptions, turns: Turns = None, file: FollowedTree = None) -> None:
+def assist(options: AdviceOptions, turns: GivenTurns = None, file: FollowedTree = None) -> None:
     """Solve a game on a real board: it suggests each probe, and you type the reply.
 
     You may also play other probes, undo, correct an earlier turn and list the pool. Type `help` in the game.

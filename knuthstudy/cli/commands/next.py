@@ -20,7 +20,7 @@ from knuthstudy.wording import counted
 lazy from knuthstudy.play.advice import Advice
 lazy from knuthstudy.play.assistant import Assistant, strategy_off
 
-Turns = Annotated[
+GivenTurns = Annotated[
     list[str] | None, Argument(metavar="PROBE=REPLY", help="The turns so far, such as 1122=1,0 or 1344=BWW.")
 ]
 FollowedTree = Annotated[Path | None, path_option("--tree", help="Follow this tree while the game stays on it.")]
@@ -28,7 +28,7 @@ Top = Annotated[int | None, Option("--top", metavar="N", help="List the N best p
 
 
 def next_probe(
-    options: AdviceOptions, turns: Turns = None, top: Top = None, file: FollowedTree = None, as_json: Json = False
+    options: AdviceOptions, turns: GivenTurns = None, top: Top = None, file: FollowedTree = None, as_json: Json = False
 ) -> None:
     """Give the probe to play after any turns, and the codes that still fit.
 
@@ -47,7 +47,7 @@ def next_probe(
         print_ranking(rows, assistant.rules, assistant.strategy)
 
 
-def review(options: AdviceOptions, turns: Turns = None, as_json: Json = False) -> None:
+def review(options: AdviceOptions, turns: GivenTurns = None, as_json: Json = False) -> None:
     """Go through a finished or running game: each probe played beside the best one, and what it cost."""
     assistant = assistant_of(options, turns, None)
     with _showing_turns(assistant, as_json), watched(assistant.run) as run:

@@ -13,7 +13,7 @@ from knuthstudy.text.descriptions import game_in_words
 from knuthstudy.text.measures import OF_PARTS
 from knuthstudy.text.turns import read_code, read_secret
 from knuthstudy.wording import counted
-lazy from knuthstudy.rules.openings import Opening, cheapest, openings_of
+lazy from knuthstudy.rules.openings import Opening, openings_of, ranked
 
 PIPED_WIDTH = 100
 MOST_SHOWN = 50  # 10 pegs have 42 shapes
@@ -36,7 +36,7 @@ def openings(options: GameOptions, as_json: Json = False) -> None:
     replies = sorted({reply for opening in found for reply in opening.parts})
     pickers = {opening.probe: list[str]() for opening in found}  # the strategies that start with each
     for name in ONE_STEP:
-        pickers[cheapest(found, Strategy(name))].append(name)
+        pickers[ranked(found, Strategy(name))[0].probe].append(name)
     if as_json:
         described = [_described(opening, replies) | {"picked_by": pickers[opening.probe]} for opening in found]
         print_json({"codes": rules.secret_count, "replies": [*map(rules.shown, replies)], "openings": described})

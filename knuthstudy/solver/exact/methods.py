@@ -25,7 +25,7 @@ from knuthstudy.solver.exact.task import Attempt, Buffers, ExactJob, Finding, at
 from knuthstudy.solver.task import tables_of
 from knuthstudy.workers.scheduler import Stop
 
-LISTED = 2**20  # codes. For more, the table alone is too large, and they are not listed to find its exact size
+MOST_GATHERED = 2**20  # codes. For more, the table alone is too large, so its exact size is not found
 ALL_FIRST_WORK = 1000  # per code, times width^1.5. A game that takes more is too hard to search with all probes
 
 
@@ -75,7 +75,7 @@ class Optimal(ExactJob):
         shared, own = memo_bytes(self.size), _state_bytes(self)
         if not self.has_table:  # the pools of all levels are a few times the first
             return shared + workers * (own + 4 * CANDIDATE.itemsize * self.size * self._has_all_probes)
-        if self.size > LISTED:
+        if self.size > MOST_GATHERED:
             return self.size * self.rules.probe_count
         tables = tables_of(self.rules)
         bags = tables.bags[useful_bags(tables, pool_after(tables, self.history, self.size))]

@@ -24,9 +24,9 @@ from knuthstudy.workers.joblib import thread_count
 from knuthstudy.workers.scheduler import Stop, TaskFunction, Workers
 
 ENDLESS = 2**56  # an allowance that no attempt uses up
-MOST_PROBES = 256  # in one task
+MOST_COMPARED = 256  # probes in one task
 SCORED_PAIRS = 2**20  # of a probe and a member, at a time
-Sizes = tuple[bool, tuple[int, ...]]  # whether a probe is a member, and its part sizes in order
+Profile = tuple[bool, tuple[int, ...]]  # whether a probe is a member, and its part sizes in order
 
 
 class OutOfTime(Exception):
@@ -81,13 +81,13 @@ class _Row(NamedTuple):
     total: int
     place: int  # among the candidates
     probe: int
-    sizes: Sizes
+    sizes: Profile
 
 
 class _Leaders:
     """The best rows so far. The first candidate, whose total is known, gets no row and only keeps out its likes."""
 
-    def __init__(self, count: int, candidates: Iterator[tuple[int, Sizes]], first_total: int) -> None:
+    def __init__(self, count: int, candidates: Iterator[tuple[int, Profile]], first_total: int) -> None:
         self._count, self._candidates, (first, sizes) = count, candidates, next(candidates)
         self._started = {first: (0, sizes)}  # each probe's place and sizes
         self._firsts = {(first_total, sizes): _Row(first_total, 0, first, sizes)}
@@ -98,7 +98,7 @@ class _Leaders:
 
     def tasks(self) -> Iterator[tuple[list[int], int]]:
         """Probes and their budget. The likeliest go singly, and a later one must beat the last row, not just tie."""
-        while batch := dict(islice(self._candidates, min(1 + len(self._started) // 8, MOST_PROBES))):
+        while batch := dict(islice(self._candidates, min(1 + len(self._started) // 8, MOST_COMPARED))):
             for probe, sizes in batch.items():
                 self._started[probe] = len(self._started), sizes
             yield [*batch], self.rows[-1].total if len(self._firsts) > self._count else IMPOSSIBLE
@@ -110,7 +110,7 @@ class _Leaders:
             self._firsts[total, sizes] = min(row, self._firsts.get((total, sizes), row))
 
 
-def _of_distinct_cuts(job: ExactJob, probes: list[int]) -> Iterator[tuple[int, Sizes]]:
+def _of_distinct_cuts(job: ExactJob, probes: list[int]) -> Iterator[tuple[int, Profile]]:
     """The probes that cut the pool as no earlier one does, with their sizes. Only the first may tell nothing."""
     rules, seen, step = job.rules, set[tuple[bool, bytes]](), SCORED_PAIRS // job.size + 1
     members = unpack_all(pool_after(tables_of(rules), job.history, job.size)["code"], rules.pegs)
