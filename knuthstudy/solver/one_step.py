@@ -38,7 +38,7 @@ class OneStepAgenda:
         self._job, self._workers, self._checkpoint = job, workers, checkpoint
         self.results: dict[History, Subtree] = {}
         self._waiting: list[tuple[int, History]] = []  # a heap, by minus the pool's size
-        self._codes_left, self._won, self._seconds, self._done = 0, 0, 0.0, 0.0
+        self._codes_left, self._seconds, self._done = 0, 0.0, 0.0
         self._whole_codes, self._whole_seconds = 0, 0.0  # of the tasks that were whole subtrees
 
     def grow(self) -> list[Nodes]:
@@ -78,12 +78,12 @@ class OneStepAgenda:
             self._codes_left -= task.size
             self._workers.watcher.progress(self._share())
         if self._checkpoint:
+            codes = self._job.rules.secret_count
             record = msgspec.msgpack.encode((task.history, result.nodes.tobytes(), result.effort))
-            self._checkpoint.append(record, f"{self._won:,} of {self._job.rules.secret_count:,} secrets are solved")
+            self._checkpoint.append(record, f"{codes - self._codes_left:,} of {codes:,} secrets are solved")
 
     def _record(self, result: Subtree) -> None:
         self.results[result.history] = result
-        self._won += int(result.nodes["wins"].sum()) if self._checkpoint else 0
         if result.history:  # the root's time includes the compiling
             size = int(result.nodes["pool_size"][0])
             self._seconds += result.effort.seconds

@@ -2,13 +2,13 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numba.core import event
@@ -34,7 +34,7 @@ class Agenda(Protocol):
     def next_task(self) -> Any | None:
         """A task to start now, or None if there is none until another result arrives."""
 
-    def accept(self, task: Any, result: Any) -> None:
+    def accept(self, task: Any, result: Any, /) -> None:
         """Takes a task's result."""
 
 
@@ -64,8 +64,8 @@ class Workers:
         """The time so far, without that spent compiling."""
         return time.perf_counter() - self._started - self._compiling.seconds
 
-    def run(self, function: TaskFunction, agenda: Agenda) -> bool:
-        """Works through the agenda. True if that ran out of tasks, and False if it was done sooner."""
+    def run(self, function: TaskFunction, agenda: Agenda, until: float = math.inf) -> bool:
+        """Works through the agenda, unless `seconds` passes the limit. True if it went on until no task was left."""
         stop = np.zeros(1, np.uint8)  # raised once no more results will be accepted
         running: dict[Future[Any], Any] = {}
         finished: SimpleQueue[Future[Any]] = SimpleQueue()
@@ -77,7 +77,7 @@ class Workers:
 
         try:
             usual = self._hand_out(function)
-            while not agenda.is_done:
+            while not agenda.is_done and self.seconds <= until:
                 while len(running) < self._capacity() and (task := agenda.next_task()) is not None:
                     start(usual, task)
                 if not running:
@@ -100,7 +100,7 @@ class Workers:
         self, function: TaskFunction, tasks: Iterable[Any], accept: Callable[[Any], None], until: float = math.inf
     ) -> bool:
         """Runs the tasks, making each only when a worker is free. False if `seconds` reached the limit first."""
-        return self.run(function, _Each(iter(tasks), accept, lambda: self.seconds > until))
+        return self.run(function, _Each(partial(next, iter(tasks), None), lambda _, result: accept(result)), until)
 
     def call[T](self, function: Callable[[], T]) -> T:
         """Calls a function on a thread of this process, since neither a kernel nor the compiler heeds Ctrl-C."""
@@ -127,23 +127,12 @@ class Workers:
         """Ends a run, whose stop flag is raised. The futures are those of its unfinished tasks."""
 
 
-@dataclass
-class _Each:
+class _Each(NamedTuple):
     """The agenda of an iterator."""
 
-    tasks: Iterator[Any]
-    take: Callable[[Any], None]
-    is_late: Callable[[], bool]
-
-    @property
-    def is_done(self) -> bool:
-        return self.is_late()
-
-    def next_task(self) -> Any | None:
-        return next(self.tasks, None)
-
-    def accept(self, _task: Any, result: Any) -> None:
-        self.take(result)
+    next_task: Callable[[], Any]
+    accept: Callable[[Any, Any], None]
+    is_done: bool = False  # it ends when its tasks do
 
 
 class _Compiling(event.Listener):

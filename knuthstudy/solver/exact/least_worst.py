@@ -5,6 +5,7 @@ wins at a width depends on nothing but the history and the cap, so neither does 
 """
 
 from collections.abc import Iterator
+from itertools import count
 
 from knuthstudy.kernels.exact.least_worst import WIDEST, wider
 from knuthstudy.kernels.exact.state import IMPOSSIBLE, UNLIMITED
@@ -66,9 +67,7 @@ class Caps(LedgerAgenda[CapLedger]):
 
     def _first_bounding(self) -> Subsearch[CapEntry]:
         """It starts at the fewest guesses that the number of replies allows."""
-        guesses = 1
-        while len(self._job.rules.replies) ** (guesses - 1) < self._job.size:
-            guesses += 1
+        guesses = next(power + 1 for power in count() if len(self._job.rules.replies) ** power >= self._job.size)
         return self._under(len(self._job.history) + guesses, lost_at=WIDEST)
 
     def _under(self, cap: int, work: int = 0, lost_at: int = 0) -> Subsearch[CapEntry]:
