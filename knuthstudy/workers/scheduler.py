@@ -154,7 +154,7 @@ class _Compiling(event.Listener):
         self._depth += 1
 
     def on_end(self, _event: Any) -> None:
-        self._depth -= 1
+        self._depth = max(0, self._depth - 1)  # a compile may have begun before anyone listened
         if self._depth == 0:
             self._clock = self.seconds, None
             self._open.close()

@@ -24,19 +24,21 @@ class Threads:
     def __init__(self, count: int) -> None:
         self._count, self._calls = count, SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]()
         self._unfinished: set[Future[Any]] = set()
-        self._starting = threading.Lock()  # taken by the first call, for good
+        self._starting = threading.Lock()  # kept by the call that starts them
 
     def submit[T](self, function: Callable[[], T], future: Future[T] | None = None) -> Future[T]:
         """Calls the function as soon as a thread is free, and gives a future its result or its error."""
         future = future or Future()
-        self._unfinished.add(future)
-        self._calls.put((future, function))
         if self._starting.acquire(blocking=False):
             try:
                 # joblib's caller only polls. Like joblib's threads it is a daemon, so that no compile holds up an exit.
                 threading.Thread(target=self._run, daemon=True).start()
             except RuntimeError as error:
+                self._starting.release()
+                future.set_exception(self._no_room())  # another thread may be waiting for it
                 raise self._no_room() from error
+        self._unfinished.add(future)
+        self._calls.put((future, function))
         return future
 
     def close(self) -> None:

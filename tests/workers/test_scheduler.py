@@ -6,6 +6,7 @@ import random
 import threading
 import time
 import traceback
+from concurrent.futures import Future
 from contextlib import ExitStack
 from functools import partial
 from multiprocessing.pool import ThreadPool
@@ -20,6 +21,7 @@ from knuthstudy import BadInput
 from knuthstudy.run import Run
 from knuthstudy.workers.joblib import workers_for
 from knuthstudy.workers.remote import RemoteFunction
+from knuthstudy.workers.threads import Threads
 
 
 class Plain(joblib.ParallelBackendBase):
@@ -146,10 +148,11 @@ def test_the_number_of_workers(outer, jobs, expected):
         assert stack.enter_context(workers_for(Run(jobs))).count == expected
 
 
-def test_a_thread_that_cannot_start_is_reported(monkeypatch):
-    def refuse(_):
-        raise RuntimeError("can't start new thread")
+def refuse(_):
+    raise RuntimeError("can't start new thread")
 
+
+def test_a_thread_that_cannot_start_is_reported(monkeypatch):
     monkeypatch.setattr(threading.Thread, "start", refuse)
     with pytest.raises(BadInput, match="Lower jobs"):
         knuthstudy.build(5, 8, jobs=300)
@@ -176,3 +179,25 @@ def test_a_default_build_runs_its_tasks_on_joblib(listed):
     with workers_for(Run(2)) as workers:
         workers.run(lambda *_: [frame.filename for frame in traceback.extract_stack()], agenda := listed(1))
     assert joblib.parallel.__file__ in agenda.results[0]
+
+
+def test_a_future_hears_that_no_thread_started_and_the_next_call_tries_again(monkeypatch):
+    """A cluster's results are fetched by calls from Dask's own thread, where an error reaches nobody."""
+    threads, waiting = Threads(2), Future()
+    with monkeypatch.context() as patch, pytest.raises(BadInput, match="no room"):
+        patch.setattr(threading.Thread, "start", refuse)
+        threads.submit(int, waiting)
+    assert isinstance(waiting.exception(0), BadInput)
+    assert threads.submit(lambda: 7).result(30) == 7
+    threads.close()
+
+
+def test_the_clock_stands_still_after_a_compile_that_began_before_the_workers(monkeypatch):
+    now = [0]
+    monkeypatch.setattr("knuthstudy.workers.scheduler.time.perf_counter", lambda: now[0])
+    event.start_event("numba:compile")  # such as one that Ctrl-C left running, or another thread's
+    with workers_for(Run(1)) as workers:
+        event.end_event("numba:compile")
+        with event.trigger_event("numba:compile"):
+            now[0] += 10
+        assert workers.seconds == 0

@@ -72,11 +72,11 @@ class Passes(LedgerAgenda[Ledger]):
         bound = self.ledger.bound()
         return bound if self._is_optimal and 0 < bound < IMPOSSIBLE // 2 else None
 
-    def first_probes(self) -> list[dict[str, Any]]:
+    def first_probes(self, chosen: int) -> list[dict[str, Any]]:
         """Each first probe's total if that is known, and its bound, which is None if no tree keeps the cap."""
-        rules, rows = self._job.rules, []
-        for probe in dict.fromkeys([first_probe_of(self.tree), *self.ledger.firsts] if self.ledger.firsts else ()):
-            total, bound = self.ledger.first_totals.get(probe), self.ledger.bound_after(probe)
+        rules, ledger, least, rows = self._job.rules, self.ledger, self.ledger.bound(), []
+        for probe in dict.fromkeys([chosen, *ledger.firsts] if ledger.firsts else ()):
+            total, bound = ledger.first_totals.get(probe), max(least, ledger.bound_after(probe))
             row = {"total": total, "lower_bound": bound if bound < IMPOSSIBLE // 2 else None}
             rows.append({"probe": rules.text(unpack(probe, rules.pegs)), **row})
         return rows

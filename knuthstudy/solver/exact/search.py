@@ -55,7 +55,7 @@ def build_exact(
         raise _no_tree(job, agenda.ledger.is_finished)
     effort: dict[str, Any] = {"search_seconds": seconds, "pools_searched": agenda.ledger.pools}
     if isinstance(agenda, Passes) and strategy.kind.proves and origin.lower_bound == agenda.lower_bound:
-        effort["first_probes"] = agenda.first_probes()
+        effort["first_probes"] = agenda.first_probes(first_probe_of(tree))
     return Tree.from_nodes(rules, strategy, [nodes_in(tree)], effort, origin)
 
 

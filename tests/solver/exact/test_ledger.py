@@ -164,6 +164,15 @@ def test_the_tree_at_the_output_is_the_first_incumbent_and_no_more(cli, stop_aft
     assert OUT.read_bytes() == expected
 
 
+def test_the_first_probes_start_with_the_tree_that_is_kept(stop_after):
+    labelled_optimal(knuthstudy.build(strategy="optimal", first="3321"), Origin("other", False, 1296))
+    while not knuthstudy.load(OUT).proven:
+        stop_after(3)  # so that some run stops between proving the total and the worst case
+        tree = build_file(Rules(), OPTIMAL, OUT, tuned.run(jobs=1, time_limit=3600, least_allowance=20_000))
+        row = tree.effort["first_probes"][0]
+        assert row["probe"] == tree.first and tree.origin.lower_bound <= row["lower_bound"] <= 5625
+
+
 def test_a_false_claim_at_the_output_is_not_believed(cli):
     labelled_optimal(knuthstudy.build(), Origin(SEARCH_VERSION, True, 5801))
     assert cli(f"{BUILD} --json").json["total_guesses"] == 5625
