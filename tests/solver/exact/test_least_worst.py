@@ -106,6 +106,13 @@ def test_words_that_differ_in_one_letter_have_the_naive_worst_case(seed):
     assert tree.max_guesses == next(guesses for guesses in range(1, 99) if wins(tuple(words), guesses))
 
 
+def test_with_pool_only_a_subset_can_be_harder_than_its_pool():
+    line = rhymes(AE="BCDF")
+    wins, words = naive_wins((), pool_only=True), [*line, "AFD", "CAA"]
+    assert wins(tuple(words), 3) and not wins(tuple(line), 3)
+    assert least_worst(secrets=words, pool_only=True).max_guesses == 3
+
+
 @pytest.mark.parametrize("size", [(2, 7), (2, 8), (2, 9), (3, 4), (4, 3), (6, 2)], ids=str)
 @pytest.mark.parametrize("pool_only", [False, True])
 def test_each_first_probe_has_the_worst_case_of_brute_force(size, pool_only):
