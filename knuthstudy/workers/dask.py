@@ -30,6 +30,7 @@ def connected(address: str, patience: float) -> Iterator[Any]:
     """A client of the scheduler at the address. It is kept quiet, since each fault gets a message of ours."""
     if not find_spec("distributed"):
         raise BadInput(f'{setting("scheduler")} needs Dask. In the project folder, run: pip install ".[cluster]"')
+    connect = Client  # imports Dask now, since that sets its loggers' levels
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", module="distributed")
@@ -37,7 +38,7 @@ def connected(address: str, patience: float) -> Iterator[Any]:
             stack.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL)
         try:
-            client = Client(address, timeout=patience, set_as_default=False)
+            client = connect(address, timeout=patience, set_as_default=False)
         except Exception as error:  # faults of TLS come as several kinds
             raise BadInput(
                 f"No Dask scheduler answers at {address} ({_brief(error)}).\n"
