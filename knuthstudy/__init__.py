@@ -10,6 +10,7 @@ lazy from knuthstudy.play.scores import openings, score, score_all
 lazy from knuthstudy.play.setter import new_game
 lazy from knuthstudy.rules.strategy import Cost
 lazy from knuthstudy.solver.build import build
+lazy from knuthstudy.solver.confirm import confirm
 lazy from knuthstudy.solver.estimate import estimate
 lazy from knuthstudy.solver.precompile import compile_kernels
 lazy from knuthstudy.study.claims import reproduce
@@ -27,6 +28,7 @@ __all__ = [
     "assist",
     "build",
     "compile_kernels",
+    "confirm",
     "diff",
     "estimate",
     "export_file",

@@ -76,15 +76,24 @@ class RunKeywords(WorkerKeywords, total=False):
     ]
 
 
-class BuildRunKeywords(RunKeywords, total=False):
+class ClusterKeywords(RunKeywords, total=False):
+    """What a job that can be spread over machines takes."""
+
+    scheduler: Annotated[str | None, Keyword("Run on the Dask cluster at this address.", "ADDRESS")]
+
+
+class BuildRunKeywords(ClusterKeywords, total=False):
     """What the search for a whole tree takes."""
 
     no_shortcuts: Annotated[bool | None, Keyword("Turn off shortcuts, as a slow check. The tree is the same.")]
-    scheduler: Annotated[str | None, Keyword("Run on the Dask cluster at this address.", "ADDRESS")]
 
 
 class BuildKeywords(GameKeywords, StrategyKeywords, BuildRunKeywords):
     """The options of `knuthstudy build`."""
+
+
+class ConfirmKeywords(GameKeywords, StrategyKeywords, ClusterKeywords):
+    """The options of `knuthstudy confirm`."""
 
 
 def settings_of(*size: int, **keywords: Unpack[BuildKeywords]) -> tuple[Rules, Strategy, Run]:

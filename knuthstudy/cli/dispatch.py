@@ -22,6 +22,7 @@ COMMANDS = {
     "build": "build:build",
     "stats": "queries:stats",
     "verify": "queries:verify",
+    "confirm": "confirm:confirm",
     "trace": "queries:trace",
     "sql": "sql:sql",
     "score": "score:score",

@@ -155,6 +155,7 @@ GameOptions = Annotated[Options, settings.GameKeywords]
 StrategyOptions = Annotated[Options, settings.GameKeywords, settings.StrategyKeywords]  # these only name a file
 AdviceOptions = Annotated[Options, settings.RunKeywords, settings.GameKeywords, settings.StrategyKeywords]
 BuildOptions = Annotated[Options, settings.BuildRunKeywords, settings.GameKeywords, settings.StrategyKeywords]
+ConfirmOptions = Annotated[Options, settings.ClusterKeywords, settings.GameKeywords, settings.StrategyKeywords]
 WorkerOptions = Annotated[Options, settings.WorkerKeywords]
 
 

@@ -8,6 +8,7 @@ from knuthstudy.kernels.jit.compiling import can_cache
 from knuthstudy.run import Run
 from knuthstudy.settings import settings_of
 from knuthstudy.solver.build import build_tree
+from knuthstudy.solver.confirm import confirm_tree
 from knuthstudy.solver.node import cheapest_probes
 
 _SAMPLES: list[dict[str, Any]] = [
@@ -29,6 +30,8 @@ def compile_kernels(run: Run | None = None) -> None:
     for done, keywords in enumerate(_SAMPLES, 1):
         rules, strategy, _ = settings_of(**keywords)
         run.watcher.note(f"Compiling {done} of {len(_SAMPLES)} ...")
-        build_tree(rules, strategy, run)
+        tree = build_tree(rules, strategy, run)
+        if strategy.kind.proves:
+            confirm_tree(tree, run)
         if not strategy.kind.is_exact:
             cheapest_probes(rules, strategy, (), 2, run)

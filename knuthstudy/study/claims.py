@@ -15,6 +15,7 @@ from knuthstudy.rules.game import Rules
 from knuthstudy.run import Run
 from knuthstudy.settings import make_rules, make_strategy
 from knuthstudy.solver.build import build_tree
+from knuthstudy.solver.confirm import confirm_cap, confirm_tree
 from knuthstudy.tree.tree import Tree
 
 Value = int | str | list[int | str]
@@ -53,16 +54,23 @@ def verdicts(run: Run) -> list[Verdict]:
 
 
 def _ours(run: Run, measure: str, code: str = "", fewest_colors: int = 0, build: Mapping[str, Any] = {}) -> Value:
-    """Our value of a measure of 4x6. `build` has the options of its tree, and `fewest_colors` limits the secrets."""
+    """Our value of a measure of 4x6. `build` has the options of its tree, and `fewest_colors` limits the secrets.
+
+    A least total, or that there is none, counts only if the checker confirms it.
+    """
     if measure in OF_REPLIES:
         return OF_REPLIES[measure](code)
     secrets = [secret for secret in Rules().first_secrets(None) if len(set(secret)) >= fewest_colors]
     rules = make_rules(secrets=secrets, free_probes=True) if fewest_colors else Rules()
+    strategy = make_strategy(rules, **build)
     try:
-        tree = build_tree(rules, make_strategy(rules, **build), run)
+        tree = build_tree(rules, strategy, run)
     except NoAnswer:
+        confirm_cap(rules, strategy, run)
         return "impossible"
     tree.verify()
+    if strategy.kind.proves:
+        confirm_tree(tree, run)
     return OF_A_TREE[measure](tree, code)
 
 

@@ -67,6 +67,16 @@ def strategy_in_words(strategy: Strategy) -> str:
     return ", ".join(str(phrase) for phrase in phrases if phrase)
 
 
+def limits_in_words(strategy: Strategy) -> str:
+    """What a claim about every strategy holds under, to follow the name of the game. Empty if it has no limits."""
+    phrases = [
+        strategy.max_guesses is not None and f" within {counted(strategy.max_guesses, 'guess')}",
+        strategy.first and f" from the first probe {strategy.first}",
+        strategy.pool_only and " with only probes from the pool",
+    ]
+    return "".join(str(phrase) for phrase in phrases if phrase)
+
+
 def strategy_name(strategy: Strategy) -> str:
     """The same as a label for a chart or a table, without the seed."""
     ties = {"member": None, "lowest": "with ties to the lowest", "random": "with random ties"}

@@ -19,6 +19,9 @@ build --pegs 3 --strategy lookahead --width 50 --pool-only --no-repeats
 build --secrets list.txt --free-probes --strategy optimal
 build --secrets list.txt --strategy least-worst --no-shortcuts
 build --pegs 2 --colors 15 --strategy least-worst --blacks-only
+confirm --secrets list.txt --free-probes --strategy optimal
+confirm --pegs 3 --max-guesses 4 --pool-only --first 112 --blacks-only
+confirm --colors 7 --max-guesses 5
 """
 SCRIPT = """
 import sys

@@ -2,7 +2,9 @@ import json
 from pathlib import Path
 
 import knuthstudy
+from knuthstudy.rules.strategy import Strategy
 from knuthstudy.study import claims
+from knuthstudy.tree.header import Origin
 
 
 def test_every_claim_is_reproduced_without_a_file(cli):
@@ -19,6 +21,13 @@ def test_every_claim_is_reproduced_without_a_file(cli):
     assert not list(Path().iterdir())
 
 
+def test_a_least_total_that_the_checker_refuses_is_not_reproduced(cli, knuth_tree, monkeypatch):
+    knuth_tree.strategy, knuth_tree.origin = Strategy("optimal"), Origin("v", True, 5801)
+    monkeypatch.setattr(claims, "build_tree", lambda *_: knuth_tree)
+    status, _, err = cli("reproduce")
+    assert (status, err.startswith("Not confirmed")) == (1, True)
+
+
 def test_a_changed_published_value_is_a_mismatch_and_leaves_ours_alone(cli, tmp_path, monkeypatch):
     text = claims.PUBLISHED.read_text().partition('[[claims]]\nclaim = "Least total"')[0]
     (tmp_path / "wrong.toml").write_text(text.replace("published = 5668", "published = 5667"))
@@ -26,5 +35,5 @@ def test_a_changed_published_value_is_a_mismatch_and_leaves_ours_alone(cli, tmp_
     result = cli("reproduce")
     assert [verdict.ours for verdict in knuthstudy.reproduce() if not verdict.matches] == [5668]
     assert (result.status, result.err) == (1, "Not reproduced: Total of most-parts.\n")
-    assert result.out.splitlines()[-3].split()[-3:] == ["5667", "5668", "DIFFERS"]
+    assert result.out.splitlines()[-4].split()[-3:] == ["5667", "5668", "DIFFERS"]
     assert result.out.endswith("14 of 15 claims reproduced.\n")

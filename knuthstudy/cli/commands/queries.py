@@ -29,7 +29,7 @@ def verify(
     """Replay every secret through a saved tree; check every column.
 
     Exits with 1 and names the first wrong row, unless the file is a complete, consistent strategy that keeps its
-    own cap, first probe and --pool-only. A claim of optimality is not checked.
+    own cap, first probe and --pool-only. `confirm` checks a claim of optimality.
     """
     if file is None:
         options.take_cap(max_guesses)
@@ -49,9 +49,9 @@ def verify(
     if tree.rules.variations:  # the file names its own rules, and the verdict holds only under those
         print(f"Its game is {game_with_size(tree.rules)}.")
     if tree.strategy.kind.proves and tree.strategy.kind.goal is Goal.TOTAL:
-        print("Not checked: that the total is optimal. Only a new search can prove that.")
+        print("Not checked: that the total is optimal. `knuthstudy confirm` checks that.")
     elif tree.proven:
-        print("Not checked: that the worst case is the least. Only a new search can prove that.")
+        print("Not checked: that the worst case is the least. `knuthstudy confirm` checks that.")
 
 
 def trace(

@@ -33,7 +33,8 @@ NoReport = Annotated[bool, flag("--no-report", help="Write the trees and the tab
 def reproduce(options: WorkerOptions, as_json: Json = False) -> None:
     """Compute the published claims about 4x6 afresh, and compare.
 
-    Exits with 1 if any value differs. No tree file is read or written.
+    The checker confirms each least total, and that four guesses are not enough. Exits with 1 if any value differs.
+    No tree file is read or written.
     """
     with watched(options.run(Strategy())) as run:
         found = verdicts(run)
@@ -44,7 +45,8 @@ def reproduce(options: WorkerOptions, as_json: Json = False) -> None:
     else:
         rows = [row for verdict in found for row in _verdict_rows(verdict)]
         print_table(["Claim", "Source", "Published", "Ours", "Verdict"], rows)
-        print(f"\n{len(found) - len(wrong)} of {len(found)} claims reproduced.")
+        print("\nThe checker has confirmed our least totals, and that four guesses are not enough.")
+        print(f"{len(found) - len(wrong)} of {len(found)} claims reproduced.")
     if wrong:
         note(f"Not reproduced: {'; '.join(wrong)}.")
         raise Exit(1)
