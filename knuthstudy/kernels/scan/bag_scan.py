@@ -215,6 +215,7 @@ def weigh_bag(
     """
     best, palette, count = scan.best, scan.survey.palette, signed(tables.bags[unsigned(bag)]["arrangements"])
     start, end = 0, (count + LANES - 1) // LANES
+    # The pairs for one arrangement. With symmetries, even one is worth thinning.
     pairs = WORTH_THINNING if palette["symmetries"] else class_at(scan.classes, tables.pegs, 0)[1] + OVERHEAD
     thin_from, queued, done = 0, 0, 0  # queued arrangements come before block `start`
     while start < end or done < queued:

@@ -37,6 +37,8 @@ _KEY = 16  # a class's key is size * _KEY + hits, which sorts classes by size
 # Multiplying by these divides exactly, for sizes up to 2^28, and several times faster.
 _RECIPROCAL_BITS = 34
 _RECIPROCALS = np.array([2**_RECIPROCAL_BITS // max(ways, 1) + 1 for ways in range(CLASSES + 1)], np.uint64)
+_SHORT_BITS = 16  # enough for sizes that fit a byte, whose products then fit a lane
+_SHORT_RECIPROCALS = (_RECIPROCALS >> (_RECIPROCAL_BITS - _SHORT_BITS)) + 1
 
 # A block of bags, one per lane.
 _BAGS = np.dtype(
@@ -149,9 +151,7 @@ def rough_floors(pegs: int, layout: Layout, classes: Classes) -> Lanes:
     for hits in range(pegs + 1):
         ways = layout["ways"][hits]
         sizes = least(load(classes.bags["sizes"], hits), ways * (TABLE - 1))
-        small = narrow(
-            (sizes * ((_RECIPROCALS[unsigned(ways)] >> unsigned(_RECIPROCAL_BITS - 16)) + unsigned(1))) >> 16
-        )
+        small = narrow(sizes * _SHORT_RECIPROCALS[unsigned(ways)] >> _SHORT_BITS)
         larger = narrow(sizes) - small * ways
         for part in range(ways):
             floors = add_to_max(floors, rough_price(classes, small + only(larger > part, zeros() + 1)))
