@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.exact.bounds import counting_bound
+from knuthstudy.kernels.exact.memo import recall, remember
 from knuthstudy.kernels.exact.merits import BagMerits, bound_bags, classes_of, list_bags, make_bag_merits, most_ways
 from knuthstudy.kernels.exact.parts import enter_part, fill_columns, replies_in_word, score
 from knuthstudy.kernels.exact.queue import Queue, has_lower_image, key_for, make_queues, pop, push
@@ -36,12 +37,13 @@ from knuthstudy.kernels.exact.state import (
     pool_at,
 )
 from knuthstudy.kernels.jit.bits import count_bits, first_bits, is_raised, lowest_bit, signed, unsigned, without_lowest
-from knuthstudy.kernels.jit.compiling import implements, inlined, kernel
+from knuthstudy.kernels.jit.compiling import implements, inlined, inner, kernel
 from knuthstudy.kernels.jit.lanes import BYTE_MAX, LANES, Mask, aligned, greatest, least, load, store, widen, zeros
 from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pools import Pool, probes_by_bag
 from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
 
+SPARE_PROBES, CUT_MEMBERS = 256, 48  # with so many probes for each member, most cut a pool of up to so many alike
 LIKELY_RISE = 3  # of a part's bound, once it has its own merit
 
 
@@ -71,6 +73,7 @@ class AnyProbe(NamedTuple):
     queues: NDArray[np.void]
     rows: Indexes  # the pool's rows of `hits`
     ways: Bytes  # [hits]: the most parts that blacks can cut such a class into
+    names: Indexes  # [reply]
     merits: BagMerits
 
 
@@ -126,6 +129,7 @@ def make_any_probe(tables: Tables, replies: ReplyTable) -> AnyProbe:
         make_queues(tables, size, len(replies.codes) + replies.blocks),
         rows=np.empty(size, np.int32),
         ways=np.empty(tables.pegs + 1, np.uint8),
+        names=np.empty(tables.win + 1, np.int32),
         merits=make_bag_merits(replies.classes, replies.hit_rows),
     )
 
@@ -156,7 +160,7 @@ def _fill(
             store(replies.hits, replies.hit_rows[number] * replies.bag_blocks + block, hits)
 
 
-@inlined
+@inner
 def _bound_merit(source: AnyProbe, tables: Tables, search: SearchState, level: int) -> int:
     """A bound on the merit of the level's probes, from their bags alone."""
     frame = search.frames[level]
@@ -263,6 +267,7 @@ def _queue_bag(replies: ReplyTable, queue: Queue, waiting: Waiting, bag: int, li
 @implements(next_probe, AnyProbe, inline=True)
 def _next_probe(source: AnyProbe, tables: Tables, search: SearchState, level: int, budget: int) -> int:
     queue, replies, counts = source.queues[level], source.replies, source.counts
+    has_spare_probes = search.shortcuts and len(replies.codes) > SPARE_PROBES * len(search.members)
     while queue[0]["key"] and not is_raised(search.stop):
         rank, low, lanes = pop(queue)
         if low >= budget:
@@ -278,11 +283,39 @@ def _next_probe(source: AnyProbe, tables: Tables, search: SearchState, level: in
         while lanes:
             lane, lanes = lowest_bit(lanes), without_lowest(lanes)
             rank = replies.ranks[unsigned(block * LANES + lane)]
+            if has_spare_probes and _cuts_as_a_lower(source, tables, search, pool, block, lane):
+                continue
             low = _bound_parts(source, tables, search, level, replies.codes[unsigned(rank)], lane, budget)
             search.progress["work"] += 20
             if low < budget:
                 push(queue, key_for(likely_total(search.likely_totals, counts, tables.win, lane), rank), low, signed(0))
     return NO_PROBE
+
+
+@inner
+def _cuts_as_a_lower(
+    source: AnyProbe, tables: Tables, search: SearchState, pool: Indexes, block: int, lane: int
+) -> bool:
+    """Whether a lower probe is known to make the same parts. That has the same total under any cap, and comes first.
+
+    The memo keeps the lowest rank for each cut. Such a key names each member's part by its first member, and is
+    negative, as no pool's key is.
+    """
+    replies, key, names = source.replies, source.rows[: len(pool)], source.names
+    if len(pool) > CUT_MEMBERS:
+        return False
+    for reply in range(tables.win + 1):
+        names[reply] = CUT_MEMBERS if reply == tables.win else -1
+    for number in range(len(pool)):
+        reply = replies.numbers[unsigned(pool[number] * replies.blocks + block), unsigned(lane)]
+        names[reply] = number if names[reply] < 0 else names[reply]
+        key[number] = ~(pool[number] * (CUT_MEMBERS + 1) + names[reply])
+    precedence = len(replies.codes) - replies.ranks[unsigned(block * LANES + lane)]
+    search.progress["work"] += 30 + 2 * len(pool)
+    if recall(search.memo, key)[0] > precedence:
+        return True
+    remember(search.memo, key, precedence, np.bool_(False))
+    return False
 
 
 @inlined

@@ -139,7 +139,7 @@ def _with_sizes(frame: Frame, replies: int, least: int, most: int) -> int:
     return found
 
 
-@inlined
+@inner
 def _examine(source: Any, tables: Tables, search: SearchState, level: int, reply: int, shortfall: int) -> int:
     """Enters a part and bounds it by its members, the memo or its best merit. Returns how much its bound rose."""
     frame, part = search.frames[level], search.frames[level]["parts"][unsigned(reply)]
