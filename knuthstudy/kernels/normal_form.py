@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.jit.bits import count_bits, first_bits, has_bit, mixed, signed, unsigned
-from knuthstudy.kernels.jit.compiling import inner
+from knuthstudy.kernels.jit.compiling import apart, inner
 from knuthstudy.kernels.jit.lanes import LANES, aligned, load
 from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pools import Pool, color_at
@@ -44,7 +44,7 @@ def make_normal_form(tables: Tables, size: int, pool_only: bool) -> NormalForm:
     return NormalForm(most, *alike, *counts, aligned(most // LANES + 1, dtype=np.int32), *orders)
 
 
-@inner
+@apart
 def normalize(form: NormalForm, members: Pool, pool: Numbers) -> None:
     """Puts the normal form of a pool of members in `codes`."""
     pegs, colors, uses = len(form.positions), len(form.colors), form.uses
@@ -94,7 +94,7 @@ def _tagged(mark: int, number: int, alike: int) -> int:
     return number | (((signed(mark >> unsigned(40)) | 1) << 6) if has_bit(alike, number) else 0)
 
 
-@inner
+@apart
 def _sort(unsorted: Numbers, ordered: Numbers) -> None:
     """Sorts as many numbers as `ordered` holds. They all differ, so each one's place is the count of lower ones."""
     count = len(ordered)

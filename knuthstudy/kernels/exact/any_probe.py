@@ -37,7 +37,7 @@ from knuthstudy.kernels.exact.state import (
     pool_at,
 )
 from knuthstudy.kernels.jit.bits import count_bits, first_bits, is_raised, lowest_bit, signed, unsigned, without_lowest
-from knuthstudy.kernels.jit.compiling import implements, inlined, inner, kernel
+from knuthstudy.kernels.jit.compiling import apart, implements, inlined, kernel
 from knuthstudy.kernels.jit.lanes import BYTE_MAX, LANES, Mask, aligned, greatest, least, load, store, widen, zeros
 from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pools import Pool, probes_by_bag
@@ -160,7 +160,7 @@ def _fill(
             store(replies.hits, replies.hit_rows[number] * replies.bag_blocks + block, hits)
 
 
-@inner
+@apart
 def _bound_merit(source: AnyProbe, tables: Tables, search: SearchState, level: int) -> int:
     """A bound on the merit of the level's probes, from their bags alone."""
     frame = search.frames[level]
@@ -194,13 +194,13 @@ def _list_probes(source: AnyProbe, tables: Tables, search: SearchState, level: i
     frame, queue, replies, counts = search.frames[level], source.queues[level], source.replies, source.counts
     pool, ways, lowest = pool_at(search, level), source.ways, ~widen(zeros())
     find_interchangeable(tables, search, level)
-    differences = 0
+    differences = signed(0)
     for number in range(len(pool)):
         source.rows[number] = replies.hit_rows[unsigned(pool[number])]
         differences |= search.members[unsigned(pool[number])]["code"] ^ search.members[unsigned(pool[0])]["code"]
     for hits in range(len(ways)):
         ways[hits] = min(hits + 1, most_ways(tables, differences))
-    queue[0]["key"], waiting = 0, (-1, 0, 0, 0)
+    queue[0]["key"], waiting = 0, (signed(-1), signed(0), signed(0), signed(0))
     for bag_block in range(replies.bag_blocks):
         bags = first_bits(len(replies.first_places) - 1 - bag_block * LANES) & _in_order(
             tables, replies.holds, frame, bag_block
@@ -292,7 +292,7 @@ def _next_probe(source: AnyProbe, tables: Tables, search: SearchState, level: in
     return NO_PROBE
 
 
-@inner
+@apart
 def _cuts_as_a_lower(
     source: AnyProbe, tables: Tables, search: SearchState, pool: Indexes, block: int, lane: int
 ) -> bool:

@@ -23,7 +23,7 @@ from knuthstudy.kernels.exact.state import (
     search_pool,
 )
 from knuthstudy.kernels.jit.bits import has_bit, lowest_bit, signed, unsigned, without_lowest
-from knuthstudy.kernels.jit.compiling import implements, inlined, inner, view
+from knuthstudy.kernels.jit.compiling import apart, implements, inlined, inner, view
 from knuthstudy.kernels.jit.lanes import LANES
 from knuthstudy.kernels.normal_form import normalize
 from knuthstudy.kernels.tables import Tables
@@ -139,7 +139,7 @@ def _with_sizes(frame: Frame, replies: int, least: int, most: int) -> int:
     return found
 
 
-@inner
+@apart
 def _examine(source: Any, tables: Tables, search: SearchState, level: int, reply: int, shortfall: int) -> int:
     """Enters a part and bounds it by its members, the memo or its best merit. Returns how much its bound rose."""
     frame, part = search.frames[level], search.frames[level]["parts"][unsigned(reply)]
@@ -225,7 +225,7 @@ def _key(source: Any, tables: Tables, search: SearchState, level: int) -> Key:
     return key[: len(key) * search.shortcuts]
 
 
-@inner
+@apart
 def _recall(source: Any, tables: Tables, search: SearchState, level: int) -> tuple[int, bool]:
     """The memo's bound for the level. Under a cap, what it knows of the pool without one is a bound too."""
     size, guesses = search.frames[level]["size"], search.frames[level]["guesses"]
@@ -237,7 +237,7 @@ def _recall(source: Any, tables: Tables, search: SearchState, level: int) -> tup
     return IMPOSSIBLE if low > size * min(guesses, size) else low, is_exact
 
 
-@inner
+@apart
 def _remember(source: Any, tables: Tables, search: SearchState, level: int, low: int, is_exact: bool) -> None:
     key = _key(source, tables, search, level)
     if len(key) and not is_stopped(search):

@@ -12,11 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.jit.bits import exchange, signed, unsigned
-from knuthstudy.kernels.jit.compiling import inlined, inner
+from knuthstudy.kernels.jit.compiling import apart, inlined
 from knuthstudy.kernels.jit.references import by_reference
 
 MOST_WORDS = 2**25
 _SHARDS = 16
+_CHOICES = 4  # the slots that a key may take: one cache line
 Key = NDArray[np.int32]
 SLOT = np.dtype([("hash", np.int64), ("written", np.int64)])  # the words written before the record
 _LENGTH, _LOW, _IS_EXACT, _HEAD = range(4)
@@ -48,13 +49,13 @@ def make_memo(words: int) -> Memo:
     """An empty table of so many words. Only the pages that get used take memory or time."""
     length, state = words // _SHARDS, np.zeros((_SHARDS, 8), np.int64)
     # Starting a lap ahead makes the zeros in the slots point at overwritten records.
-    state[:, _WRITTEN], state[:, _SLOTS] = 2 * length, 1
+    state[:, _WRITTEN], state[:, _SLOTS] = 2 * length, _CHOICES
     pages = mmap.mmap(-1, 5 * words, access=mmap.ACCESS_COPY)
     slots = np.ndarray((_SHARDS, length // 16), SLOT, pages)
     return Memo(slots, np.ndarray((_SHARDS, length), np.int32, pages, slots.nbytes), state)
 
 
-@inner
+@apart
 def recall(memo: Memo, key: Key) -> tuple[int, bool]:
     """A lower bound on the pool's total, 0 if there is none, and whether it is exact."""
     hashed = _hash(key)
@@ -67,7 +68,7 @@ def recall(memo: Memo, key: Key) -> tuple[int, bool]:
     return known
 
 
-@inner
+@apart
 def remember(memo: Memo, key: Key, low: int, is_exact: bool) -> None:
     """Records a bound on the pool's total, unless another thread has found a better one meanwhile."""
     hashed, length = _hash(key), _HEAD + len(key)
@@ -81,7 +82,7 @@ def remember(memo: Memo, key: Key, low: int, is_exact: bool) -> None:
         if at + length > len(ring):  # records do not wrap
             state[_WRITTEN], at = state[_WRITTEN] + len(ring) - at, 0
         _make_room(memo.slots[shard], state)
-        slot = memo.slots[shard, hashed & (state[_SLOTS] - 1)]
+        slot = memo.slots[shard, _place(memo, shard, hashed)]
         slot["hash"], slot["written"] = hashed, state[_WRITTEN]
         state[_WRITTEN] += length
         ring[at + _LENGTH], ring[at + _LOW] = len(key), 0
@@ -94,17 +95,31 @@ def remember(memo: Memo, key: Key, low: int, is_exact: bool) -> None:
 
 @inlined
 def _make_room(slots: NDArray[np.void], state: NDArray[np.int64]) -> None:
-    """Counts a record, and keeps the slots in use mostly empty. Each old slot serves both that take its place."""
+    """Counts a record, and keeps the slots in use mostly empty by doubling their number."""
     used, state[_RECORDS] = state[_SLOTS], state[_RECORDS] + 1
-    if 8 * state[_RECORDS] > used and used < len(slots):
-        for slot in range(used):
-            slots[used + slot] = slots[slot]
+    if 2 * _CHOICES * state[_RECORDS] > used and used < len(slots):
+        for place in range(used):
+            if slots[place]["hash"] & used:
+                slots[used + place] = slots[place]
+                slots[place]["written"] = 0
         state[_SLOTS] = 2 * used
 
 
 @inlined
+def _place(memo: Memo, shard: int, hashed: int) -> int:
+    """The slot that has the hash, or else the oldest that could."""
+    slots = memo.slots[shard]
+    oldest = first = hashed & (memo.state[shard, _SLOTS] - _CHOICES)
+    for place in range(first, first + _CHOICES):
+        if slots[place]["hash"] == hashed:
+            return place
+        oldest = place if slots[place]["written"] < slots[oldest]["written"] else oldest
+    return oldest
+
+
+@inlined
 def _find(memo: Memo, shard: int, key: Key, hashed: int) -> int:
-    ring, slot = memo.ring[shard], memo.slots[shard, hashed & (memo.state[shard, _SLOTS] - 1)]
+    ring, slot = memo.ring[shard], memo.slots[shard, _place(memo, shard, hashed)]
     at = slot["written"] & (len(ring) - 1)
     if slot["hash"] != hashed or memo.state[shard, _WRITTEN] - slot["written"] > len(ring):
         return -1

@@ -70,7 +70,8 @@ def most_ways(tables: Tables, differences: int) -> int:
 @inlined
 def bound_bags(merits: BagMerits, tables: Tables, members: Pool, pool: Indexes) -> int:
     """Bounds each bag for the pool, and returns the highest bound."""
-    count, previous, alike, first, differences = 0, -1, 0, members[unsigned(pool[0])]["code"], 0
+    count = alike = differences = signed(0)
+    previous, first = -1, members[unsigned(pool[0])]["code"]
     for number in range(len(pool)):
         row = signed(merits.starts[unsigned(pool[number])])
         merits.rows[unsigned(count)], alike, previous = row, alike * (row == previous) + 1, row

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from knuthstudy.kernels.exact.bounds import capacity
 from knuthstudy.kernels.exact.state import IMPOSSIBLE, Frame, Indexes
 from knuthstudy.kernels.jit.bits import unsigned
-from knuthstudy.kernels.jit.compiling import inlined
+from knuthstudy.kernels.jit.compiling import apart, inlined
 from knuthstudy.kernels.jit.lanes import (
     BYTE_MAX,
     LANES,
@@ -56,7 +56,7 @@ def make_block_sizes(tables: Tables) -> BlockSizes:
     return BlockSizes(sizes, lows, np.ones(MAX_REPLIES, np.uint8), value_bits, halves)
 
 
-@inlined
+@apart
 def count_sizes(table: Bytes, rows: Indexes, stride: int, block: int, values: int, counts: BlockSizes) -> None:
     """Counts the rows that have each value in each lane of a block, into `sizes`."""
     last = widen(zeros()) + len(rows)  # the last value has the rows that no other has

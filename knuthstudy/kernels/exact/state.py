@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from knuthstudy.kernels.exact.memo import Memo, make_memo
 from knuthstudy.kernels.jit.bits import is_raised, signed, unsigned
-from knuthstudy.kernels.jit.compiling import inlined, inner, kernel, view
+from knuthstudy.kernels.jit.compiling import apart, inlined, kernel, view
 from knuthstudy.kernels.jit.lanes import LANES, TABLE, aligned
 from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.normal_form import NormalForm, make_normal_form
@@ -202,7 +202,7 @@ def scan_work(tables: Tables, size: int) -> int:
     return 400 + size * (len(tables.bags) // 32 + tables.probe_count // 512)
 
 
-@inner
+@apart
 def list_symmetries(tables: Tables, search: SearchState, level: int) -> None:
     """Lists a level's symmetries. They are among those of the level above."""
     reorderings, count = tables.reorderings, len(tables.reorderings)
@@ -216,7 +216,7 @@ def list_symmetries(tables: Tables, search: SearchState, level: int) -> None:
     )
 
 
-@inner
+@apart
 def find_interchangeable(tables: Tables, search: SearchState, level: int) -> None:
     """Notes the level's absent, unplayed and needless colours."""
     frame, present = search.frames[level], 0
@@ -275,7 +275,7 @@ def draw(source: Any, tables: Tables, search: SearchState, level: int, budget: i
     return draw_from_source(source, tables, search, level, budget + ties)
 
 
-@inner
+@apart
 def draw_from_source(source: Any, tables: Tables, search: SearchState, level: int, budget: int) -> int:
     """The source's next probe, within the search's width."""
     frame = search.frames[level]

@@ -157,7 +157,7 @@ def test_a_crowded_memo_is_never_wrong(hash_bits, monkeypatch):
     """Run as plain Python, with a hash that nearly always collides and a ring that wraps many times."""
     monkeypatch.setattr(memo, "_hash", lambda key: int(key.sum()) % 2**hash_bits)
     monkeypatch.setattr(memo, "exchange", lambda *_: 0)
-    for name in ("_find", "_make_room"):
+    for name in ("_find", "_make_room", "_place"):
         monkeypatch.setattr(memo, name, getattr(memo, name).py_func)
     table, chance, truth, hits = memo.make_memo(1024), random.Random(1), {}, 0
     for step in range(1, 3000):

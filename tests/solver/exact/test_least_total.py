@@ -175,7 +175,7 @@ def test_a_few_words_among_millions_of_probes_take_little_memory_and_list_few_fi
 
 def test_the_pools_searched_are_a_signature():
     """This number changes with the order of the search or with its bounds. Change it only on purpose."""
-    assert knuthstudy.build(4, 7, strategy="optimal", jobs=1).effort["pools_searched"] == 4648
+    assert knuthstudy.build(4, 7, strategy="optimal", jobs=1).effort["pools_searched"] == 4543
 
 
 @pytest.mark.parametrize("row", reference_rows("lookahead-trees.csv"), ids=lambda row: "-".join([*row.values()][:7]))
