@@ -15,7 +15,7 @@ from references import digest, reference_rows
 import knuthstudy
 from knuthstudy import BadInput, NoTree
 from knuthstudy.rules.game import SYMBOLS
-from knuthstudy.solver.exact import ledger, trials
+from knuthstudy.solver.exact import least_total, ledger, trials
 from knuthstudy.solver.exact.methods import job_for
 
 ROOT = Path(__file__).parents[3]
@@ -164,13 +164,32 @@ def test_words_that_differ_in_one_letter_take_a_search_for_each_subset_at_most(s
     assert strategy == "lookahead" or (tree.total_guesses, tree.max_guesses) == (170, 12)
 
 
-def test_a_few_words_among_millions_of_probes_take_little_memory_and_list_few_first_probes():
+@pytest.mark.parametrize("seed", range(8))
+def test_skipping_probes_that_cut_alike_changes_no_tree(seed):
+    chance, symbols = random.Random(seed), SYMBOLS[:14]
+    secrets = {first + chance.choice(["11", "11", "12", first * 2]) for first in chance.sample(symbols, 8)}
+    game = {"secrets": secrets, "symbols": symbols, "free_probes": True}
+    tree = knuthstudy.build(**game, strategy="optimal")
+    assert tree.frame.equals(knuthstudy.build(**game, strategy="optimal", no_shortcuts=True).frame)
+    assert seed or tree.total_guesses == naive.least_total(3, symbols, secrets=secrets, free_probes=True)
+
+
+def test_a_few_words_among_millions_of_probes_take_little_memory():
     words = ["apple", "bread", "chair", "dance", "eagle", "flame", "grape"]
     tree = knuthstudy.build(secrets=words, symbols=string.ascii_uppercase, free_probes=True, strategy="optimal")
-    rows = tree.effort["first_probes"]
-    assert rows[0] == {"probe": tree.first, "total": 14, "lower_bound": 14}
-    assert len(rows) <= ledger.MOST_FIRSTS + 1 and {row["lower_bound"] for row in rows} == {14}
+    assert tree.total_guesses == 14
     assert job_for(tree.rules, tree.strategy, True, (), len(words)).memory_needed(2) < 400 * 10**6
+
+
+def test_a_game_with_too_many_first_probes_to_list_has_the_same_tree(monkeypatch):
+    game = {"secrets": random.Random(1).sample(naive.all_codes(4, SYMBOLS[:12]), 50), "free_probes": True}
+    tree = knuthstudy.build(**game, strategy="optimal")
+    rows, total = tree.effort["first_probes"], tree.total_guesses
+    assert rows[0] == {"probe": tree.first, "total": total, "lower_bound": total}
+    assert len(rows) == ledger.MOST_FIRSTS and min(row["lower_bound"] for row in rows) == total
+    for module in (ledger, least_total):
+        monkeypatch.setattr(module, "MOST_FIRSTS", 12**4 + 1)
+    assert knuthstudy.build(**game, strategy="optimal").frame.equals(tree.frame)
 
 
 def test_the_pools_searched_are_a_signature():
