@@ -45,6 +45,7 @@ class Game(NamedTuple):
     bags: Integers  # [probe]: its bag
     starts: Integers  # [bag]: its first probe. One more entry ends the last bag
     secrets: Integers  # [secret]: the same code as a probe
+    hidden: Integers  # [secret]: its code
     rows: Integers  # [secret]: its bag's row in `bases`
     bases: Bytes  # [row, bag]: the reply's number, less its blacks
     classes: Integers  # for each number of hits, that base and the number of replies that have it
@@ -72,10 +73,8 @@ def arrangements(pegs: int, colors: int, repeats: bool = True, barred_first: int
 def game_of(claim: Claim) -> tuple[Game, list[Code], list[tuple[int, int]]]:
     """The tables of a claim's game, each probe's colours, and each reply's blacks and whites."""
     pegs, colors = claim.pegs, claim.colors
-    if claim.listed is None:
-        hidden = arrangements(pegs, colors, claim.repeats, claim.barred_first)
-    else:
-        hidden = np.frombuffer(claim.listed, np.uint8).reshape(-1, pegs)
+    listed = np.frombuffer(claim.listed or b"", np.uint8).reshape(-1, pegs)
+    hidden = listed if claim.listed else arrangements(pegs, colors, claim.repeats, claim.barred_first)
     probes = arrangements(pegs, colors) if claim.free_probes else hidden
     _, bags, sizes = np.unique(packed(np.sort(probes)), return_inverse=True, return_counts=True)
     probes, bags, starts = probes[np.argsort(bags, kind="stable")], np.sort(bags), np.append(0, sizes.cumsum())
@@ -91,8 +90,8 @@ def game_of(claim: Claim) -> tuple[Game, list[Code], list[tuple[int, int]]]:
     replies = [(b, h - b) for h in range(pegs + 1) for b in range(h + 1) if b == h or not claim.blacks_only]
 
     is_complete = len(probes) == colors**pegs
-    tables = packed(probes), bags, starts, secrets, rows, hits * (hits + 1) // 2, np.array(classes)
-    counts = sum(ways for _, ways in classes), len(replies) - 1
+    tables = packed(probes), bags, starts, secrets, packed(probes[secrets]), rows, hits * (hits + 1) // 2
+    counts = np.array(classes), sum(ways for _, ways in classes), len(replies) - 1
     maps = _keeping(probes, colors, is_complete or claim.pool_only)
     return Game(pegs, claim.pool_only, is_complete, *tables, *counts, *maps), [*map(tuple, probes.tolist())], replies
 

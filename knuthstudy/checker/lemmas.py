@@ -44,6 +44,7 @@ def ones(_context: Any, bits: Any) -> Any:
 
 @compiled
 def color_at(code: int, place: int) -> int:
+    """The colour of a code's peg."""
     return code >> PEG_BITS * place & 63
 
 
@@ -67,6 +68,7 @@ class Parts(NamedTuple):
 
 @compiled
 def room_for(size: int, win: int) -> Parts:
+    """Room for the parts of a pool of this size."""
     rows = np.empty((4, win + 1), np.int64)
     return Parts(np.empty((win + 1, size), np.int64), rows[0], rows[1], rows[2], rows[3], np.empty(win + 1))
 
@@ -74,11 +76,12 @@ def room_for(size: int, win: int) -> Parts:
 @compiled
 def cut(game: Game, pool: Integers, probe: int, parts: Parts) -> Parts:
     """Fills in the `codes` and `sizes` of the probe's parts."""
-    code, bag, parts.sizes[:] = game.codes[probe], game.bags[probe], 0
-    for secret in pool:
-        reply = game.bases[game.rows[secret], bag] + blacks(game.codes[game.secrets[secret]], code, game.pegs)
-        parts.codes[reply, parts.sizes[reply]] = secret
-        parts.sizes[reply] += reply != game.win
+    code, bases, parts.sizes[:] = game.codes[probe], game.bases[:, game.bags[probe]], 0
+    for secret in pool.view(np.uint64):  # Numba takes longer over an index that might be negative
+        reply = np.uint64(bases[np.uint64(game.rows[secret])] + blacks(game.hidden[secret], code, game.pegs))
+        parts.codes[reply, np.uint64(parts.sizes[reply])] = secret
+        parts.sizes[reply] += 1
+    parts.sizes[game.win] = 0
     return parts
 
 
@@ -131,7 +134,7 @@ def symmetries_of(game: Game, pool: Integers) -> tuple[Integers, Integers, Integ
     Each map is guessed from how often the colours are in each place, and is then checked against the whole pool. It
     keeps the probes, since it has one of the game's `orders`, and renames colours only as their `kin`.
     """
-    colors, codes, unmoved = len(game.kin), game.codes[game.secrets[pool]], game.orders[0]
+    colors, codes, unmoved = len(game.kin), game.hidden[pool], game.orders[0]
     codes, counts = codes[np.argsort(codes)], np.zeros((colors, game.pegs), np.int64)
     absent = (1 << colors) - 1 if game.is_complete else 0
     for code in codes:
@@ -154,7 +157,8 @@ def symmetries_of(game: Game, pool: Integers) -> tuple[Integers, Integers, Integ
             if names[count, color] < 0:
                 break
             taken |= 1 << names[count, color]
-        if ones(taken) == colors and (row == 0 or keeps(codes, game.orders[row], names[count])):  # 0 changes nothing
+        is_plain = row == 0 or (game.is_complete and len(pool) == len(game.codes))  # no code moves, or none can leave
+        if ones(taken) == colors and (is_plain or keeps(codes, game.orders[row], names[count])):
             rows[count], count = row, count + 1
     return game.orders[rows[:count]], names, alike[lowest], absent
 
@@ -214,26 +218,25 @@ def open_probes(game: Game, pool: Integers, most: int) -> Integers:
     probe of that bag leaves a larger part.
     Proof. Those members lie in at most w parts.
     """
-    bag_count = len(game.starts) - 1
-    is_closed, members = np.zeros(bag_count, np.uint8), np.empty(bag_count, np.uint16)  # an overflow only closes fewer
-    for hits in range(len(game.classes)):
-        base, limit, run = np.uint8(game.classes[hits, 0]), game.classes[hits, 1] * most, 0
-        if limit >= min(len(pool), 2**16):
-            continue
-        members[:] = 0
-        for i in range(len(pool)):
-            run += 1
-            if i + 1 == len(pool) or game.rows[pool[i + 1]] != game.rows[pool[i]]:  # the members of a bag go together
-                bases, weight, run = game.bases[game.rows[pool[i]]], np.uint16(run), 0
+    bag_count, run = len(game.starts) - 1, 0
+    members = np.zeros((len(game.classes), bag_count), np.uint16)  # an overflow only closes fewer bags
+    for i in range(len(pool)):
+        run += 1
+        if i + 1 == len(pool) or game.rows[pool[i + 1]] != game.rows[pool[i]]:  # the members of a bag go together
+            row, weight, run = game.rows[pool[i]], np.uint16(run), 0
+            for hits in range(len(game.classes)):
+                base = np.uint8(game.classes[hits, 0])
                 for bag in range(bag_count):
-                    members[bag] += weight * (bases[bag] == base)
+                    members[hits, bag] += weight if game.bases[row, bag] == base else np.uint16(0)
+    is_closed = np.zeros(bag_count, np.uint8)
+    for hits in range(len(game.classes)):
+        limit = np.uint16(min(game.classes[hits, 1] * most, 2**16 - 1))
         for bag in range(bag_count):
-            is_closed[bag] |= members[bag] > np.uint16(limit)
+            is_closed[bag] |= members[hits, bag] > limit
     probes, count = np.empty(len(game.codes), np.int64), 0
-    for bag in range(bag_count):
-        if not is_closed[bag]:
-            for probe in range(game.starts[bag], game.starts[bag + 1]):
-                probes[count], count = probe, count + 1
+    for bag in (is_closed == 0).nonzero()[0]:
+        for probe in range(game.starts[bag], game.starts[bag + 1]):
+            probes[count], count = probe, count + 1
     return probes[:count]
 
 
@@ -242,15 +245,17 @@ def candidates(game: Game, pool: Integers, guesses: int, stop: Bytes) -> Integer
     """The probes that lemmas 1 to 5 leave for winning the pool within so many guesses. Guidance: even cuts go first."""
     if len(pool) > capacity(game.replies, guesses):
         return pool[:0]
-    most, members = min(capacity(game.replies, guesses - 1), len(pool) - 1), game.secrets[pool]
-    probes = members if game.pool_only else open_probes(game, pool, max(most, 1))
+    most = min(capacity(game.replies, guesses - 1), len(pool) - 1)
+    probes = game.secrets[pool] if game.pool_only else open_probes(game, pool, max(most, 1))
     if len(probes) == 0:
         return probes
     if guesses > 3 or len(probes) > 300:  # guidance: otherwise it is quicker to try them all
         probes = probes[unlike(game, pool, probes)]
-    codes, bases, sizes = game.codes[members], np.empty(len(pool), np.uint8), np.empty(game.win + 1, np.int64)
+    codes, bases, sizes = game.hidden[pool], np.empty(len(pool), np.uint8), np.empty(game.win + 1, np.int64)
     squares, count, bag = np.empty(len(probes), np.int64), 0, -1
     for probe in probes:
+        if stop[0]:
+            break
         if game.bags[probe] != bag:
             bag = game.bags[probe]
             for i in range(len(pool)):
@@ -265,8 +270,6 @@ def candidates(game: Game, pool: Integers, guesses: int, stop: Bytes) -> Integer
                 break
         else:
             probes[count], squares[count], count = probe, square, count + 1
-        if stop[0]:
-            break
     return probes[np.argsort(squares[:count])]
 
 
@@ -303,9 +306,10 @@ class Scores(NamedTuple):
 
 @compiled
 def reply_table(game: Game) -> Bytes:
+    """The reply of every secret to every probe."""
     table = np.empty((len(game.secrets), len(game.codes)), np.uint8)
     for secret in range(len(game.secrets)):
-        code, bases = game.codes[game.secrets[secret]], game.bases[game.rows[secret]]
+        code, bases = game.hidden[secret], game.bases[game.rows[secret]]
         for probe in range(len(game.codes)):
             table[secret, probe] = bases[game.bags[probe]] + blacks(code, game.codes[probe], game.pegs)
     return table
@@ -324,6 +328,7 @@ def counting_bound(size: int, merit: int) -> int:
 
 @compiled
 def probe_merit(table: Bytes, pool: Integers, probe: int, win: int) -> int:
+    """A probe's merit in a pool."""
     even = odd = 0  # the replies that are seen, as bits: there are too many for one integer
     for i in range(len(pool)):
         reply = np.int64(table[pool[i], probe]).item()
@@ -337,8 +342,8 @@ def merit_of(game: Game, scores: Scores, pool: Integers, most: int) -> int:
     if game.pool_only or game.win >= 32:
         probes = game.secrets[pool] if game.pool_only else scores.probes
         return max([probe_merit(scores.table, pool, probe, game.win) for probe in probes])
-    top, seen = np.int32(0), np.empty(BLOCK, np.uint32)  # [probe]: its replies as bits, of which the highest wins
-    winning = np.uint32(1 << game.win)
+    top, winning = np.int32(0), np.uint32(1 << game.win)
+    seen = np.empty(BLOCK, np.uint32)  # [probe]: its replies as bits, of which the highest wins
     for start in range(0, len(scores.probes), BLOCK):
         seen[:] = 0
         for secret in pool:
@@ -354,7 +359,7 @@ def merit_of(game: Game, scores: Scores, pool: Integers, most: int) -> int:
 
 @compiled
 def part_sizes(scores: Scores, pool: Integers, probes: Integers, win: int) -> NDArray[np.int32]:
-    """[reply, i]: the size of that part of `probes[i]`."""
+    """[reply, i]: the size of that part of `probes[i]`, unless it is the one that wins."""
     sizes, counts = np.zeros((win + 1, len(probes)), np.int32), np.empty((win + 1, BLOCK), np.uint8)
     if probes is not scores.probes:
         for secret in pool:
@@ -378,11 +383,12 @@ def part_sizes(scores: Scores, pool: Integers, probes: Integers, win: int) -> ND
 
 
 @compiled
-def promising(
-    game: Game, scores: Scores, pool: Integers, probes: Integers, bound: int, merit: int, guesses: int
-) -> Integers:
-    """The probes that lemmas 1 to 4 and 6 leave for a total under the bound. Guidance: the likeliest go first."""
-    sizes, most = part_sizes(scores, pool, probes, game.win), min(capacity(merit, guesses - 1), len(pool) - 1)
+def promising(game: Game, scores: Scores, pool: Integers, probes: Integers, bound: int, merit: int, most: int) -> Any:
+    """The probes that might total under the bound with no part above `most`, and the totals that lemma 6 gives them.
+
+    Guidance: the likeliest go first.
+    """
+    sizes = part_sizes(scores, pool, probes, game.win)
     lows = np.full(len(probes), len(pool), np.int32)
     for reply in range(game.win):
         for i in range(len(probes)):
@@ -394,7 +400,8 @@ def promising(
     for reply in range(game.win):
         for i in range(len(left)):
             likely[i] += int(64 * scores.typical[sizes[reply, left[i]]])
-    return probes[left[np.argsort(likely)]]
+    left = left[np.argsort(likely)]
+    return probes[left], lows[left]
 
 
 @compiled
@@ -417,7 +424,7 @@ def raise_by_members(table: Bytes, secrets: Integers, parts: Parts, shortfall: i
     """
     for reply in range(len(parts.sizes)):
         size = parts.sizes[reply]
-        if size < 3:  # `promising` saw that there are guesses enough
+        if size < 3:  # lemma 4 has left it guesses enough
             parts.is_open[reply] = 0
         elif size < parts.merits[reply] and shortfall > 0:  # so its low is 2n - 1
             part = parts.codes[reply, :size]
@@ -445,7 +452,7 @@ def raise_by_merits(game: Game, scores: Scores, parts: Parts, shortfall: int, gu
     while shortfall > 0 and gains.any():
         reply = int(gains.argmax())
         size, gains[reply] = sizes[reply], 0
-        merits[reply] = merit_of(game, scores, codes[reply, :size], min(merits[reply], size))  # lemma 7 saw no more
+        merits[reply] = merit_of(game, scores, codes[reply, :size], min(merits[reply], size))  # no member has n + 1
         rise = max(counting_bound(size, merits[reply]) - lows[reply], 0)
         shortfall, lows[reply] = shortfall - rise, lows[reply] + rise
         is_open[reply] = merits[reply] < size or guesses < 3
@@ -480,8 +487,10 @@ def least_total(
     A probe's total is the pool's size plus the totals of its parts. Their lows are raised until the sum reaches the
     bound, or until each is its part's least total.
     """
-    parts = room_for(len(pool), game.win)
-    for probe in promising(game, scores, pool, probes, bound, merit, guesses):
+    parts, most = room_for(len(pool), game.win), min(capacity(merit, guesses - 1), len(pool) - 1)  # lemmas 4 and 1
+    for probe, least in zip(*promising(game, scores, pool, probes, bound, merit, most)):  # noqa: B905
+        if least >= bound:  # which has fallen since
+            continue
         shortfall = bound - len(pool) - count_lows(cut(game, pool, probe, parts), merit)
         shortfall = raise_by_members(scores.table, game.secrets, parts, shortfall)
         if shortfall > 0:

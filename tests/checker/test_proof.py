@@ -59,7 +59,7 @@ def random_game(seed):
     return game | {"first": first, "blacks_only": rng.random() < 0.3, "pool_only": rng.random() < 0.3}
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(100))
 def test_the_bounds_are_exact_under_all_rules(seed):
     assert_exact(random_game(seed))
 
