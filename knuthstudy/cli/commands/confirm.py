@@ -55,7 +55,7 @@ def confirm(
     if not found:
         share = f"{counted(found.pieces, 'piece')}, about {found.checked:.1%} of the proof"
         advice = "A sample confirms nothing." if sample else "The time ran out. The same command resumes."
-        raise Undecided(f"Undecided: whether {found.statement}.\nNo fault is in {share}. {advice}", **facts)
+        raise Undecided(f"Undecided: whether {found.statement}.\nChecked with no fault: {share}. {advice}", **facts)
     if as_json:
         print_json(facts)
     else:
