@@ -19,6 +19,7 @@ _SAMPLES: list[dict[str, Any]] = [
     {"colors": 3, "strategy": "optimal", "pool_only": True},
     {"colors": 3, "strategy": "lookahead"},
     {"colors": 3, "strategy": "lookahead", "width": 100},  # which has `optimal`'s source too
+    {"colors": 3, "strategy": "lookahead", "width": 100, "pool_only": True},
 ]
 
 
