@@ -13,25 +13,9 @@ from knuthstudy.kernels.jit.bits import count_bits, has_bit, is_raised, lowest_b
 from knuthstudy.kernels.jit.compiling import implements, inlined
 from knuthstudy.kernels.jit.lanes import BYTE_MAX, LANES, Mask, aligned, load, only, store, widen, zeros
 from knuthstudy.kernels.pools import Pool, Turns, blacks_in_block, code_at, copies_in_bag, hits_between, probe_lanes
-from knuthstudy.kernels.pricing import (
-    BEST,
-    BY_COST,
-    BY_LOWEST,
-    BY_MEMBER,
-    BY_SEED,
-    INFINITE,
-    Best,
-    Pricing,
-    Share,
-    Tally,
-    Ties,
-    beats,
-    in_share,
-    probe_of,
-    rank_of,
-)
-from knuthstudy.kernels.seeded import place_of
+from knuthstudy.kernels.pricing import BEST, INFINITE, Best, Pricing, Share, Tally, beats, in_share, rank_of
 from knuthstudy.kernels.tables import MAX_REPLIES, Bytes, Integers, Tables
+from knuthstudy.kernels.tie_rules import BY_COST, BY_LOWEST, BY_MEMBER, Ties, tie_break
 
 
 class Plain(NamedTuple):
@@ -99,15 +83,6 @@ def _take_best(plain: Plain, tables: Tables, bag: int, start: int, lanes: Mask, 
             if (cost, tie, rank) < (best["cost"], best_tie, best["rank"]):
                 best["cost"], best_tie, best["rank"] = cost, tie, rank
     return best_tie
-
-
-@inlined
-def tie_break(ties: Ties, rank: int, second_cost: int) -> int:
-    """What orders probes of one cost before their ranks do. The second cost is 0 unless the rule has one."""
-    probe = probe_of(rank)
-    if ties.rule == BY_SEED:
-        return rank - probe + place_of(probe, ties.key)
-    return probe if ties.rule == BY_LOWEST else second_cost
 
 
 @inlined

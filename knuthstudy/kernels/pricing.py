@@ -12,7 +12,6 @@ from knuthstudy.rules.costs import COSTS, PartCost
 
 INFINITE = 2**63 - 1
 OUTSIDER = 1 << 62  # a probe's rank is its code, plus this if it is not in the pool: the lowest rank wins a tie
-BY_MEMBER, BY_LOWEST, BY_COST, BY_SEED = range(4)  # the rules for ties
 Tally = NDArray[np.uint32]  # a number for each reply
 _KEPT_PRICES = 2**14  # pools up to this size use one table of prices
 
@@ -46,15 +45,6 @@ class Pricing(NamedTuple):
     slack: int
 
 
-class Ties(NamedTuple):
-    """A rule for probes of equal cost, with what it needs."""
-
-    rule: int
-    second: Pricing  # for BY_COST
-    key: int  # of the order, for BY_SEED ...
-    earliest: Integers  # ... and its first few probes
-
-
 class Share(NamedTuple):
     """One of `total` shares of the candidates, and the cost and rank of a probe that they must beat."""
 
@@ -65,7 +55,6 @@ class Share(NamedTuple):
 
 
 WHOLE = Share()
-USUAL_TIES = Ties(BY_MEMBER, Pricing(np.zeros(0, np.int64), True, 0), 0, np.zeros(0, np.int64))
 
 
 def pricing_of(cost: str | PartCost, secret_count: int, size: int) -> Pricing:

@@ -8,25 +8,14 @@ from numpy.typing import NDArray
 from knuthstudy.kernels.jit.bits import is_raised, lowest_bit, mixed, signed, unsigned, without_lowest
 from knuthstudy.kernels.jit.compiling import implements, inlined, inner, kernel
 from knuthstudy.kernels.jit.lanes import LANES
-from knuthstudy.kernels.plain import Plain, tie_break
+from knuthstudy.kernels.plain import Plain
 from knuthstudy.kernels.pools import Turns, code_at, copies_in_code, probe_lanes, reply_of, turns_of
-from knuthstudy.kernels.pricing import (
-    BY_COST,
-    BY_MEMBER,
-    BY_SEED,
-    INFINITE,
-    LISTED,
-    Pricing,
-    Tally,
-    Ties,
-    enlist,
-    probe_of,
-    rank_of,
-)
+from knuthstudy.kernels.pricing import INFINITE, LISTED, Pricing, Tally, enlist, probe_of, rank_of
 from knuthstudy.kernels.scan.bag_scan import Scan, collect, scan_bags
 from knuthstudy.kernels.scan.classes import set_best
 from knuthstudy.kernels.scan.ties import Scanner
 from knuthstudy.kernels.tables import Bytes, Integers, Pool, Tables
+from knuthstudy.kernels.tie_rules import BY_COST, BY_MEMBER, BY_SEED, Ties, tie_break
 from knuthstudy.rules.game import History
 
 

@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.jit.bits import first_bits, has_bit, lowest_bit, signed, unsigned, without_lowest
-from knuthstudy.kernels.jit.compiling import inlined, inner
+from knuthstudy.kernels.jit.compiling import apart, inlined, inner
+from knuthstudy.kernels.jit.lanes import LANES, Mask, load, zeros
 from knuthstudy.kernels.pools import Turns, color_at, colors_in
-from knuthstudy.kernels.tables import NO_COLOR, Bytes, Tables
+from knuthstudy.kernels.tables import NO_COLOR, Bytes, Tables, copy_rows
 from knuthstudy.rules.game import MAX_COLORS, MAX_PEGS
 
 # The image of a code has, at each position, the recoloured peg from its source.
@@ -118,3 +119,15 @@ def _lowers(symmetry: np.void, probe: int, pegs: int, absent: int, unplayed: int
         if color != color_at(probe, position, pegs):
             return prefix if color < color_at(probe, position, pegs) else 0
     return 0
+
+
+@apart
+def worth_playing(tables: Tables, holds: Bytes, block: int, absent: int, unplayed: int) -> Mask:
+    """The bags of a block that skip none of a set of interchangeable colours. Any probe cuts as one of theirs does."""
+    lanes, first = first_bits(len(tables.bags) - block * LANES), block * copy_rows(tables)
+    for colors, one_is_enough in (absent, tables.absent_needed == 1), (unplayed, False):
+        while lanes and without_lowest(colors):
+            earlier, colors = load(holds, first + lowest_bit(colors) * tables.max_copies), without_lowest(colors)
+            later = load(holds, first + lowest_bit(colors) * tables.max_copies)
+            lanes &= later <= (zeros() if one_is_enough else earlier)
+    return lanes

@@ -10,20 +10,10 @@ import numpy as np
 from knuthstudy.kernels.grow import UNCHOSEN, Counter, grow
 from knuthstudy.kernels.plain import make_plain
 from knuthstudy.kernels.pools import pool_after
-from knuthstudy.kernels.pricing import (
-    BY_COST,
-    BY_LOWEST,
-    BY_MEMBER,
-    BY_SEED,
-    USUAL_TIES,
-    WHOLE,
-    Share,
-    Ties,
-    pricing_of,
-)
+from knuthstudy.kernels.pricing import WHOLE, Share, pricing_of
 from knuthstudy.kernels.scan.ties import make_scanner
-from knuthstudy.kernels.seeded import earliest_probes
 from knuthstudy.kernels.tables import Bytes, Integers, Tables, make_tables
+from knuthstudy.kernels.tie_rules import BY_COST, BY_LOWEST, BY_MEMBER, BY_SEED, USUAL_TIES, Ties, earliest_probes
 from knuthstudy.rules.codes import pack, unpack
 from knuthstudy.rules.costs import COSTS, cost_of, seed_key
 from knuthstudy.rules.game import History, Reply, Rules, Turn

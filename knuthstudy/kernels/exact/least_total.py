@@ -5,27 +5,22 @@ from typing import Any, NamedTuple
 
 from knuthstudy.kernels.exact.bounds import capacity, counting_bound, ease_of, expected_total, member_bound
 from knuthstudy.kernels.exact.memo import Key, recall, remember
-from knuthstudy.kernels.exact.parts import enter_part, lay_out, split
+from knuthstudy.kernels.exact.normal_form import normalize
+from knuthstudy.kernels.exact.parts import SMALLEST, enter_part, extreme_part, lay_out, split
+from knuthstudy.kernels.exact.protocols import best_merit, choose_for_part, draw, extend_key, list_probes, search_pool
 from knuthstudy.kernels.exact.state import (
     IMPOSSIBLE,
     NO_PROBE,
     UNLIMITED,
     Frame,
     SearchState,
-    best_merit,
-    choose_for_part,
-    draw,
-    extend_key,
     is_stopped,
-    list_probes,
     list_symmetries,
     pool_at,
-    search_pool,
 )
 from knuthstudy.kernels.jit.bits import has_bit, lowest_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.jit.compiling import apart, implements, inlined, inner, view
 from knuthstudy.kernels.jit.lanes import LANES
-from knuthstudy.kernels.normal_form import normalize
 from knuthstudy.kernels.tables import Tables
 
 FEW = 5  # up to here, its members bound a part more cheaply than its bags do
@@ -74,7 +69,7 @@ def least_total(source: Any, tables: Tables, search: SearchState, level: int, bu
         # 2. Ask each open part in turn for its share of the shortfall. Any true bounds may be added.
         while total < budget and frame["open"] and not is_stopped(search):
             waiting = waiting or frame["open"]
-            reply = _smallest(frame, waiting)
+            reply = extreme_part(frame, waiting, SMALLEST)
             asked = frame["parts"][reply]["low"] + _share(search, frame, reply, waiting, budget - total)
             waiting &= ~(1 << reply)
             enter_part(search, level, reply)
@@ -180,16 +175,6 @@ def _raise_part(frame: Frame, reply: int, low: int, is_exact: bool) -> int:
     part["low"] += rise
     frame["open"] &= ~(is_exact << reply)
     return rise
-
-
-@inlined
-def _smallest(frame: Frame, replies: int) -> int:
-    smallest = lowest_bit(replies)
-    while replies:
-        reply, replies = lowest_bit(replies), without_lowest(replies)
-        if frame["parts"][reply]["size"] < frame["parts"][smallest]["size"]:
-            smallest = reply
-    return smallest
 
 
 @inlined

@@ -9,24 +9,22 @@ from typing import NamedTuple
 import numpy as np
 
 from knuthstudy.kernels.exact.bounds import capacity
-from knuthstudy.kernels.exact.by_cubes import ByCubes, can_sift, evenest_within, next_sifted, separating_probe
 from knuthstudy.kernels.exact.memo import recall, remember
-from knuthstudy.kernels.exact.parts import enter_line, enter_part, lay_out, split
+from knuthstudy.kernels.exact.parts import LARGEST, enter_line, enter_part, extreme_part, lay_out, split
+from knuthstudy.kernels.exact.protocols import choose_for_part, draw, search_pool
+from knuthstudy.kernels.exact.sources.by_cubes import ByCubes, can_sift, evenest_within, next_sifted, separating_probe
 from knuthstudy.kernels.exact.state import (
     IMPOSSIBLE,
     NO_PROBE,
     UNLIMITED,
     Frame,
     SearchState,
-    choose_for_part,
-    draw,
     is_stopped,
     list_symmetries,
     pool_at,
     scan_work,
-    search_pool,
 )
-from knuthstudy.kernels.jit.bits import lowest_bit, signed, unsigned, without_lowest
+from knuthstudy.kernels.jit.bits import signed
 from knuthstudy.kernels.jit.compiling import apart, implements, inlined, view
 from knuthstudy.kernels.tables import Tables
 
@@ -121,7 +119,7 @@ def _try_probes(source: ByCubes, tables: Tables, search: SearchState, level: int
         if may_skip and not tried and waiting and _shrinks_too_slowly(source, tables, search, level, waiting):
             break
         while waiting and not is_stopped(search):
-            reply = _largest(frame, waiting)  # the likeliest to be lost
+            reply = extreme_part(frame, waiting, LARGEST)  # the likeliest to be lost
             enter_part(search, level, reply)
             if first_winner(source, tables, search, level + 1, np.bool_(False)) == NO_PROBE:
                 break
@@ -182,7 +180,7 @@ def _shrinks_too_slowly(source: ByCubes, tables: Tables, search: SearchState, le
     """
     frame = search.frames[level]
     most = frame["size"] - 1 - (frame["size"] - 2) // (frame["guesses"] - 1)
-    largest = frame["parts"][_largest(frame, replies)]["size"]
+    largest = frame["parts"][extreme_part(frame, replies, LARGEST)]["size"]
     return largest > most and evenest_within(source, tables, search, level, most) == NO_PROBE
 
 
@@ -193,13 +191,3 @@ def _in_doubt(frame: Frame, win: int) -> int:
     for reply in range(win):
         replies |= (frame["parts"][reply]["size"] >= frame["guesses"]) << reply
     return replies
-
-
-@inlined
-def _largest(frame: Frame, replies: int) -> int:
-    largest = lowest_bit(replies)
-    while replies:
-        reply, replies = lowest_bit(replies), without_lowest(replies)
-        if frame["parts"][unsigned(reply)]["size"] > frame["parts"][unsigned(largest)]["size"]:
-            largest = reply
-    return largest

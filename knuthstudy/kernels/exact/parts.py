@@ -1,7 +1,7 @@
 """Cutting a pool into the parts of a probe, 64 members at a time."""
 
 from knuthstudy.kernels.exact.bounds import capacity, counting_bound
-from knuthstudy.kernels.exact.state import TOO_DEEP, Indexes, SearchState, list_symmetries, pool_at, words_of
+from knuthstudy.kernels.exact.state import TOO_DEEP, Frame, Indexes, SearchState, list_symmetries, pool_at, words_of
 from knuthstudy.kernels.jit.bits import count_bits, first_bits, lowest_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.jit.compiling import inlined, inner
 from knuthstudy.kernels.jit.lanes import LANES, Lanes, load, look_up, only, store, zeros
@@ -12,6 +12,7 @@ from knuthstudy.rules.codes import PEG_BITS, PEG_MASK, pack
 from knuthstudy.rules.game import HOLE, MAX_PEGS
 
 KEY_WORDS = 8  # of room after a pool, for the rest of its key in the memo
+LARGEST, SMALLEST = 1, -1
 _EVERY_PEG = pack((1,) * MAX_PEGS)
 
 
@@ -134,3 +135,14 @@ def lay_out(tables: Tables, search: SearchState, level: int) -> None:
     """Puts a level's pool in its columns."""
     word = search.frames[level]["word"]
     fill_columns(tables.pegs, tables.colors, search.members, pool_at(search, level), search.columns, word)
+
+
+@inlined
+def extreme_part(frame: Frame, replies: int, sign: int) -> int:
+    """The first of these replies whose part is the LARGEST, or the SMALLEST."""
+    found = lowest_bit(replies)
+    while replies:
+        reply, replies = lowest_bit(replies), without_lowest(replies)
+        if sign * frame["parts"][unsigned(reply)]["size"] > sign * frame["parts"][unsigned(found)]["size"]:
+            found = reply
+    return found

@@ -1,20 +1,20 @@
-"""The buffers of one worker's exact search, and what the search asks of its goal and of its source of probes.
+"""The buffers of one worker's exact search.
 
 A probe's *merit* is its number of parts, and one more if it is a member. No probe has more merit in a part of a
 pool than it has in the pool.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.exact.memo import Memo, make_memo
+from knuthstudy.kernels.exact.normal_form import NormalForm, make_normal_form
 from knuthstudy.kernels.jit.bits import is_raised, signed, unsigned
 from knuthstudy.kernels.jit.compiling import apart, inlined, kernel, view
 from knuthstudy.kernels.jit.lanes import LANES, TABLE, aligned
 from knuthstudy.kernels.jit.references import by_reference
-from knuthstudy.kernels.normal_form import NormalForm, make_normal_form
 from knuthstudy.kernels.pools import TURN, Pool, Turns, color_at, colors_in, copies_in_code, reply_of
 from knuthstudy.kernels.symmetry import (
     SYMMETRY,
@@ -229,59 +229,3 @@ def find_interchangeable(tables: Tables, search: SearchState, level: int) -> Non
         for index in pool_at(search, level):
             present |= 1 << color_at(search.members[unsigned(index)]["code"], position, tables.pegs)
         frame["needless"][position] = needless_at(tables, position, present, search.turns, search.depth + level)
-
-
-def search_pool(goal: Any, source: Any, tables: Tables, search: SearchState, budget: int) -> int:
-    """Searches level 0, and leaves its best probe in the frame. Each type of goal implements this and the next."""
-    raise NotImplementedError
-
-
-def choose_for_part(goal: Any, source: Any, tables: Tables, search: SearchState, level: int, reply: int) -> int:
-    """Enters a part of three or more codes, and finds the probe that its tree plays."""
-    raise NotImplementedError
-
-
-def best_merit(source: Any, tables: Tables, search: SearchState, level: int, enough: int) -> int:
-    """A bound on the merit of the level's probes. In a pool of up to 64 codes one has it, if it is above `enough`."""
-    raise NotImplementedError
-
-
-def list_probes(source: Any, tables: Tables, search: SearchState, level: int, budget: int) -> None:
-    """Starts on the level's probes."""
-    raise NotImplementedError
-
-
-def next_probe(source: Any, tables: Tables, search: SearchState, level: int, budget: int) -> int:
-    """The next probe, in a fixed order, or NO_PROBE once no other can total less than the budget."""
-    raise NotImplementedError
-
-
-def extend_key(source: Any, tables: Tables, search: SearchState, level: int, end: int) -> int:
-    """Writes what else the pool's total depends on to `indexes`, from `end` on. Returns the new end, or 0 if long."""
-    raise NotImplementedError
-
-
-@inlined
-def draw(source: Any, tables: Tables, search: SearchState, level: int, budget: int) -> int:
-    """The next probe to try. Level 0 keeps a list of its probes, so that other tasks can go on with them."""
-    progress = search.progress
-    if budget <= search.frames[level]["low"] or is_stopped(search):
-        return NO_PROBE
-    if level == 0 and progress["tried"] and progress["work"] > progress["pause_at"]:
-        return NO_PROBE
-    if level == 0 and progress["is_given"]:
-        return search.probes[progress["tried"]] if progress["tried"] < progress["listed"] else NO_PROBE
-    ties = level == 0  # its list also needs the probes that could only tie
-    return draw_from_source(source, tables, search, level, budget + ties)
-
-
-@apart
-def draw_from_source(source: Any, tables: Tables, search: SearchState, level: int, budget: int) -> int:
-    """The source's next probe, within the search's width."""
-    frame = search.frames[level]
-    probe = next_probe(source, tables, search, level, budget) if frame["drawn"] < frame["width"] else NO_PROBE
-    if probe != NO_PROBE:
-        if level == 0:
-            search.probes[frame["drawn"]], search.progress["listed"] = probe, frame["drawn"] + 1
-        frame["drawn"] += 1
-    return probe

@@ -3,17 +3,8 @@
 from typing import Any
 
 from knuthstudy.kernels.exact.parts import enter_part, lay_out, split
-from knuthstudy.kernels.exact.state import (
-    NO_PROBE,
-    TOO_DEEP,
-    SearchState,
-    choose_for_part,
-    draw_from_source,
-    is_stopped,
-    list_symmetries,
-    pool_at,
-    search_pool,
-)
+from knuthstudy.kernels.exact.protocols import choose_for_part, draw_from_source, search_pool
+from knuthstudy.kernels.exact.state import NO_PROBE, TOO_DEEP, SearchState, is_stopped, list_symmetries, pool_at
 from knuthstudy.kernels.jit.bits import signed, unsigned
 from knuthstudy.kernels.jit.compiling import inner, kernel, view
 from knuthstudy.kernels.tables import Tables

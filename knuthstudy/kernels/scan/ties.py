@@ -12,20 +12,7 @@ from knuthstudy.kernels.jit.bits import is_raised, signed
 from knuthstudy.kernels.jit.compiling import implements, inlined, inner
 from knuthstudy.kernels.jit.lanes import record
 from knuthstudy.kernels.pools import Pool, Turns, copies_in_code
-from knuthstudy.kernels.pricing import (
-    BY_COST,
-    BY_LOWEST,
-    BY_MEMBER,
-    BY_SEED,
-    INFINITE,
-    OUTSIDER,
-    Best,
-    Pricing,
-    Share,
-    Tally,
-    Ties,
-    probe_of,
-)
+from knuthstudy.kernels.pricing import INFINITE, OUTSIDER, Best, Pricing, Share, Tally, probe_of
 from knuthstudy.kernels.scan.bag_scan import (
     SMALL_POOL,
     Scan,
@@ -36,8 +23,8 @@ from knuthstudy.kernels.scan.bag_scan import (
     start_with_members,
 )
 from knuthstudy.kernels.scan.classes import set_best
-from knuthstudy.kernels.seeded import place_of
 from knuthstudy.kernels.tables import Bytes, Tables
+from knuthstudy.kernels.tie_rules import BY_COST, BY_LOWEST, BY_MEMBER, BY_SEED, Ties, place_of
 
 MEMBERS_PER_TRY = 256  # in a large pool, so many members pay for weighing one of them in the seeded order
 

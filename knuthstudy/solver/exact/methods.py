@@ -4,15 +4,15 @@ import math
 from functools import cached_property, lru_cache
 from typing import Any
 
-from knuthstudy.kernels.exact.any_probe import ReplyTable, make_any_probe, make_reply_table, useful_bags
 from knuthstudy.kernels.exact.bounds import likely_totals
-from knuthstudy.kernels.exact.by_cubes import make_by_cubes
-from knuthstudy.kernels.exact.by_entropy import AllFirst, make_by_entropy
 from knuthstudy.kernels.exact.least_total import LeastTotal
 from knuthstudy.kernels.exact.least_worst import AnyTree
-from knuthstudy.kernels.exact.members_only import make_members_only
 from knuthstudy.kernels.exact.memo import memo_bytes
-from knuthstudy.kernels.exact.queue import CANDIDATE
+from knuthstudy.kernels.exact.sources.any_probe import ReplyTable, make_any_probe, make_reply_table, useful_bags
+from knuthstudy.kernels.exact.sources.by_cubes import make_by_cubes
+from knuthstudy.kernels.exact.sources.by_entropy import AllFirst, make_by_entropy
+from knuthstudy.kernels.exact.sources.members_only import make_members_only
+from knuthstudy.kernels.exact.sources.queue import CANDIDATE
 from knuthstudy.kernels.exact.state import UNLIMITED, SearchState, level_count
 from knuthstudy.kernels.pools import pool_after
 from knuthstudy.kernels.pricing import pricing_of

@@ -74,7 +74,8 @@ def choose_exact(rules: Rules, strategy: Strategy, history: History, run: Run) -
 def _searched(job: ExactJob, run: Run, checkpoint: Checkpoint | None, earlier: bytes) -> tuple[Caps | Passes, float]:
     with workers_for(run) as workers:
         if workers.is_local:
-            other = setting("strategy", "lookahead") if isinstance(job, Optimal) and job.has_table else "A smaller game"
+            has_table = isinstance(job, Optimal) and job.has_table
+            other = setting("strategy", "lookahead") + " at its usual width" if has_table else "A smaller game"
             what = f"{job.strategy.name} on {counted(job.size, 'code')} of {job.rules}"
             require_memory(job.memory_needed(workers.count), what, f"{other} needs far less.")
         agenda = _work_through(job, workers, run, checkpoint, earlier)

@@ -11,9 +11,9 @@ from brute_force import NONE
 
 import knuthstudy
 from knuthstudy.kernels.exact import bounds, memo
+from knuthstudy.kernels.exact.normal_form import make_normal_form, normalize
 from knuthstudy.kernels.exact.state import IMPOSSIBLE, UNLIMITED
 from knuthstudy.kernels.jit.compiling import kernel
-from knuthstudy.kernels.normal_form import make_normal_form, normalize
 from knuthstudy.kernels.pools import pool_after
 from knuthstudy.rules.codes import pack, unpack
 from knuthstudy.rules.game import SYMBOLS, Reply, Rules, Turn

@@ -11,10 +11,11 @@ from knuthstudy import BadInput
 from knuthstudy.kernels.grow import grow
 from knuthstudy.kernels.plain import make_plain
 from knuthstudy.kernels.pools import pool_after, turns_of
-from knuthstudy.kernels.pricing import USUAL_TIES, WHOLE, Share, pricing_of, probe_of
+from knuthstudy.kernels.pricing import WHOLE, Share, pricing_of, probe_of
 from knuthstudy.kernels.scan.ties import make_scanner
 from knuthstudy.kernels.symmetry import SYMMETRY, find_symmetries, interchangeable_colors
 from knuthstudy.kernels.tables import make_tables
+from knuthstudy.kernels.tie_rules import USUAL_TIES
 from knuthstudy.rules.codes import unpack
 from knuthstudy.rules.game import SYMBOLS, Interchangeable, Reply, Rules, Turn
 from knuthstudy.rules.strategy import MAX_GUESSES, ONE_STEP

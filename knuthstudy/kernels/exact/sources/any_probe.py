@@ -11,10 +11,18 @@ from numpy.typing import NDArray
 
 from knuthstudy.kernels.exact.bounds import counting_bound
 from knuthstudy.kernels.exact.memo import recall, remember
-from knuthstudy.kernels.exact.merits import BagMerits, bound_bags, classes_of, list_bags, make_bag_merits, most_ways
 from knuthstudy.kernels.exact.parts import enter_part, fill_columns, replies_in_word, score
-from knuthstudy.kernels.exact.queue import Queue, has_lower_image, key_for, make_queues, pop, push
-from knuthstudy.kernels.exact.sizes import (
+from knuthstudy.kernels.exact.protocols import best_merit, extend_key, list_probes, next_probe
+from knuthstudy.kernels.exact.sources.merits import (
+    BagMerits,
+    bound_bags,
+    classes_of,
+    list_bags,
+    make_bag_merits,
+    most_ways,
+)
+from knuthstudy.kernels.exact.sources.queue import Queue, has_lower_image, key_for, make_queues, pop, push
+from knuthstudy.kernels.exact.sources.sizes import (
     BlockSizes,
     bound_lanes,
     count_merits,
@@ -24,23 +32,13 @@ from knuthstudy.kernels.exact.sizes import (
     make_block_sizes,
     under,
 )
-from knuthstudy.kernels.exact.state import (
-    NO_PROBE,
-    Frame,
-    Indexes,
-    SearchState,
-    best_merit,
-    extend_key,
-    find_interchangeable,
-    list_probes,
-    next_probe,
-    pool_at,
-)
+from knuthstudy.kernels.exact.state import NO_PROBE, Indexes, SearchState, find_interchangeable, pool_at
 from knuthstudy.kernels.jit.bits import count_bits, first_bits, is_raised, lowest_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.jit.compiling import apart, implements, inlined, kernel
 from knuthstudy.kernels.jit.lanes import BYTE_MAX, LANES, Mask, aligned, greatest, least, load, store, widen, zeros
 from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pools import Pool, probes_by_bag
+from knuthstudy.kernels.symmetry import worth_playing
 from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
 
 SPARE_PROBES, CUT_MEMBERS = 256, 48  # with so many probes for each member, most cut a pool of up to so many alike
@@ -202,9 +200,8 @@ def _list_probes(source: AnyProbe, tables: Tables, search: SearchState, level: i
         ways[hits] = min(hits + 1, most_ways(tables, differences))
     queue[0]["key"], waiting = 0, (signed(-1), signed(0), signed(0), signed(0))
     for bag_block in range(replies.bag_blocks):
-        bags = first_bits(len(replies.first_places) - 1 - bag_block * LANES) & _in_order(
-            tables, replies.holds, frame, bag_block
-        )
+        bags = first_bits(len(replies.first_places) - 1 - bag_block * LANES)
+        bags &= worth_playing(tables, replies.holds, bag_block, frame["absent"], frame["unplayed"])
         if bags:
             count_sizes(replies.hits, source.rows[: len(pool)], replies.bag_blocks, bag_block, len(ways), counts)
             search.progress["work"] += len(pool) + 60
@@ -218,19 +215,6 @@ def _list_probes(source: AnyProbe, tables: Tables, search: SearchState, level: i
     if waiting[0] >= 0:
         push(queue, waiting[1], waiting[2], waiting[3])
     frame["low"] = max(frame["low"], lowest_of(lowest, counts))
-
-
-@inlined
-def _in_order(tables: Tables, holds: Bytes, frame: Frame, block: int) -> Mask:
-    """The bags that skip none of a set of interchangeable colours, with one absent colour at most if it may repeat."""
-    lanes = -1
-    for colors, is_single in ((frame["absent"], tables.absent_needed == 1), (frame["unplayed"], False)):
-        earlier = zeros() + 1
-        while colors:
-            held = load(holds, block * copy_rows(tables) + lowest_bit(colors) * tables.max_copies)
-            lanes &= held <= earlier
-            earlier, colors = zeros() if is_single else held, without_lowest(colors)
-    return lanes
 
 
 @inlined

@@ -5,18 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knuthstudy.kernels.exact.parts import KEY_WORDS
+from knuthstudy.kernels.exact.protocols import best_merit, extend_key, list_probes, next_probe
 from knuthstudy.kernels.exact.state import (
     NO_PROBE,
     UNLIMITED,
     Indexes,
     SearchState,
-    best_merit,
-    extend_key,
     find_interchangeable,
-    list_probes,
     list_symmetries,
     members_at,
-    next_probe,
 )
 from knuthstudy.kernels.jit.bits import count_bits, lowest_bit, signed, without_lowest
 from knuthstudy.kernels.jit.compiling import implements, inlined

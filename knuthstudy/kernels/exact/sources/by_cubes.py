@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.exact.bounds import capacity
-from knuthstudy.kernels.exact.queue import Queue, insert, make_queues, remove_first
-from knuthstudy.kernels.exact.sifting import MOST_GUESSES, Sieve, make_sieve, sift
-from knuthstudy.kernels.exact.state import NO_PROBE, UNLIMITED, SearchState, members_at, next_probe, scan_work
+from knuthstudy.kernels.exact.protocols import next_probe
+from knuthstudy.kernels.exact.sources.queue import Queue, insert, make_queues, remove_first
+from knuthstudy.kernels.exact.sources.sifting import MOST_GUESSES, Sieve, make_sieve, sift
+from knuthstudy.kernels.exact.state import NO_PROBE, UNLIMITED, SearchState, members_at, scan_work
 from knuthstudy.kernels.jit.bits import signed
 from knuthstudy.kernels.jit.compiling import apart, implements, inlined
 from knuthstudy.kernels.jit.references import by_reference

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.exact.parts import lay_out
-from knuthstudy.kernels.exact.queue import Queue, insert
+from knuthstudy.kernels.exact.sources.queue import Queue, insert
 from knuthstudy.kernels.exact.state import SearchState, is_stopped, list_symmetries, pool_at
 from knuthstudy.kernels.jit.bits import count_bits, first_bits, lowest_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.jit.compiling import apart, inlined
@@ -33,7 +33,7 @@ from knuthstudy.kernels.jit.lanes import (
 )
 from knuthstudy.kernels.jit.references import by_reference
 from knuthstudy.kernels.pools import code_at, colors_in, copies_in_bag, hits_between, probe_lanes
-from knuthstudy.kernels.symmetry import interchangeable_colors, lowering_prefix
+from knuthstudy.kernels.symmetry import interchangeable_colors, lowering_prefix, worth_playing
 from knuthstudy.kernels.tables import Bytes, Integers, Tables, copy_rows
 
 MOST_GUESSES = 4  # with more left, hardly any bag is too coarse
@@ -72,7 +72,7 @@ def sift(sieve: Sieve, tables: Tables, search: SearchState, level: int, start: i
     frame, is_laid_out = search.frames[level], False
     runs = sieve.runs[: _list_runs(sieve.runs, tables, search, level)]
     for block in range(start // LANES, (len(tables.bags) + LANES - 1) // LANES):
-        bags = _worth_playing(tables, block, frame["absent"], frame["unplayed"])
+        bags = worth_playing(tables, tables.holds, block, frame["absent"], frame["unplayed"])
         bags = _fine_enough(sieve, tables, search, runs, block, bags & ~first_bits(max(0, start - block * LANES)), most)
         while bags and not is_stopped(search):
             bag, bags = block * LANES + lowest_bit(bags), without_lowest(bags)
@@ -101,18 +101,6 @@ def _list_runs(runs: Runs, tables: Tables, search: SearchState, level: int) -> i
     frame["absent"], frame["unplayed"] = interchangeable_colors(tables, present, search.turns, search.depth + level)
     search.progress["work"] += 100 + len(pool)
     return count
-
-
-@apart
-def _worth_playing(tables: Tables, block: int, absent: int, unplayed: int) -> Mask:
-    """The bags of a block that skip none of a set of interchangeable colours. Any probe cuts as one of theirs does."""
-    lanes, first = first_bits(len(tables.bags) - block * LANES), block * copy_rows(tables)
-    for colors, one_is_enough in (absent, tables.absent_needed == 1), (unplayed, False):
-        while lanes and without_lowest(colors):
-            earlier, colors = load(tables.holds, first + lowest_bit(colors) * tables.max_copies), without_lowest(colors)
-            later = load(tables.holds, first + lowest_bit(colors) * tables.max_copies)
-            lanes &= later <= (zeros() if one_is_enough else earlier)
-    return lanes
 
 
 @inlined
@@ -259,7 +247,7 @@ def _most_parts(sieve: Sieve, tables: Tables, search: SearchState, frame: np.voi
     """A bound on the parts that any probe cuts a class into. The colours that the pool lacks are alike there too."""
     runs, most = sieve.classes[hits, : sieve.lengths[hits]], 0
     for block in range((len(tables.bags) + LANES - 1) // LANES):
-        bags = _worth_playing(tables, block, frame["absent"], signed(0))
+        bags = worth_playing(tables, tables.holds, block, frame["absent"], signed(0))
         if bags:
             _find_hits(sieve.hits, tables, runs, block)
             search.progress["work"] += 50 + 2 * len(runs)
@@ -289,7 +277,7 @@ def _without_bag(
             run["weight"] += 1
         store(sieve.weights, number, weights)
     for block in range((len(tables.bags) + LANES - 1) // LANES):
-        bags = _worth_playing(tables, block, absent, unplayed) if lanes else 0
+        bags = worth_playing(tables, tables.holds, block, absent, unplayed) if lanes else 0
         bags = _fine_enough(sieve, tables, search, runs, block, bags, most)
         search.progress["work"] += count_bits(bags) * len(runs) // 2
         while bags and lanes:

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuthstudy.kernels.exact.parts import lay_out, replies_in_word
-from knuthstudy.kernels.exact.queue import has_lower_image, key_for, make_queues, pop, push
-from knuthstudy.kernels.exact.sizes import (
+from knuthstudy.kernels.exact.protocols import best_merit, extend_key, list_probes, next_probe
+from knuthstudy.kernels.exact.sources.queue import has_lower_image, key_for, make_queues, pop, push
+from knuthstudy.kernels.exact.sources.sizes import (
     BlockSizes,
     bound_lanes,
     count_merits,
@@ -17,18 +18,7 @@ from knuthstudy.kernels.exact.sizes import (
     make_block_sizes,
     under,
 )
-from knuthstudy.kernels.exact.state import (
-    NO_PROBE,
-    Indexes,
-    SearchState,
-    best_merit,
-    extend_key,
-    find_interchangeable,
-    list_probes,
-    next_probe,
-    pool_at,
-    words_of,
-)
+from knuthstudy.kernels.exact.state import NO_PROBE, Indexes, SearchState, find_interchangeable, pool_at, words_of
 from knuthstudy.kernels.jit.bits import first_bits, is_raised, lowest_bit, signed, unsigned, without_lowest
 from knuthstudy.kernels.jit.compiling import implements, inlined
 from knuthstudy.kernels.jit.lanes import LANES, aligned, least, store, widen, zeros
