@@ -80,7 +80,7 @@ def first_winner(source: ByCubes, tables: Tables, search: SearchState, level: in
     too_few, spare = divmod(recall(search.memo, pool_at(search, level))[0] if has_memo else 0, _BASE)
     if frame["guesses"] <= too_few:  # what all probes can do does not depend on the turns that left the pool
         return NO_PROBE
-    if frame["guesses"] >= _BASE - spare and frame["width"] == UNLIMITED:
+    if has_memo and frame["guesses"] >= _BASE - spare and frame["width"] == UNLIMITED:
         return SOME_PROBE
     sifts, winner = not in_order and can_sift(source, tables, search, level), signed(NO_PROBE)
     if frame["guesses"] == 2 and not (in_order or sifts):
