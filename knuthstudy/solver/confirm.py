@@ -174,12 +174,13 @@ class _Review:
         records = checkpoint.records() if checkpoint else []
         self.kept = dict(msgspec.msgpack.decode(record) for record in records)
         proof = checker.proof(favorite, workers.stop)
-        try:
-            question = workers.call(partial(next, proof))
-            while True:
-                question = workers.call(partial(proof.send, self._answer(question, workers, checkpoint, limit)))
-        except StopIteration as end:
-            return end.value and self._improvement(*end.value)
+        resume = partial(next, proof)
+        while True:
+            try:  # only the proof itself may say that it has ended
+                question = workers.call(resume)
+            except StopIteration as end:
+                return end.value and self._improvement(*end.value)
+            resume = partial(proof.send, self._answer(question, workers, checkpoint, limit))
 
     def _answer(self, question: Question, workers: Workers, checkpoint: Checkpoint | None, limit: float) -> int:
         """Runs a question's pieces. Once one falls short of a total, the others need only reach what it gave."""

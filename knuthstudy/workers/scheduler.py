@@ -82,8 +82,8 @@ class Workers:
                     start(usual, task)
                 if not running:
                     return True
-                try:
-                    future = finished.get(timeout=WAKE_SECONDS)
+                try:  # looking for a task may have shown the agenda that it is done
+                    future = finished.get(timeout=0 if agenda.is_done else WAKE_SECONDS)
                 except Empty:
                     continue
                 task, result = running.pop(future), self._result(future)

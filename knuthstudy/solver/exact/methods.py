@@ -59,7 +59,7 @@ class Optimal(ExactJob):
     def widest(self) -> float:
         """A narrowed search wider than this takes a noticeable part of the time of a proof. The fit is rough."""
         pairs = self.size * self.rules.probe_count
-        return (self.size / 12_000 if self.strategy.pool_only else math.sqrt(pairs) / 4000) ** 2.1
+        return (self.size / 12_000 if self.strategy.pool_only else math.sqrt(pairs) / 4000) ** 2.1 / 2
 
     @property
     def _has_all_probes(self) -> bool:
@@ -102,7 +102,7 @@ class Lookahead(Optimal):
     def __init__(self, *settings: Any) -> None:
         super().__init__(*settings)
         self._width = self.strategy.width or DEFAULT_WIDTH
-        self._all_first_width = max(4 * self.widest, 0 if self.strategy.pool_only else DEFAULT_WIDTH)
+        self._all_first_width = max(8 * self.widest, 0 if self.strategy.pool_only else DEFAULT_WIDTH)
         self._all_first_work = ALL_FIRST_WORK * self.size * self._width**1.5  # what is left of it
 
     @property
