@@ -1,12 +1,12 @@
 """Refusing, before it starts, a job that would not fit in memory."""
 
-import ctypes
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+lazy import ctypes
 
-import psutil
+lazy import psutil
 
 from knuthstudy.errors import BadInput
 

@@ -6,13 +6,13 @@ Every command takes the config options, with that parameter or without.
 
 import json
 import shlex
-import tomllib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any
+lazy import tomllib
 
 from typer import Argument, Option
 

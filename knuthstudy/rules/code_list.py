@@ -1,10 +1,10 @@
 """A list of codes as one value, and the symmetries that it has."""
 
-import hashlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+lazy import hashlib
 
 lazy import numpy as np
 lazy from numpy.typing import NDArray

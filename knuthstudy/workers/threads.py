@@ -4,6 +4,7 @@ Each result of a search decides its next tasks, and `joblib.Parallel` takes none
 worker's loop.
 """
 
+import atexit
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -32,7 +33,7 @@ class Threads:
         if self._starting.acquire(blocking=False):
             try:
                 # joblib's caller only polls. Like joblib's threads it is a daemon, so that no compile holds up an exit.
-                threading.Thread(target=self._run, daemon=True).start()
+                threading.Thread(target=self._run, name=__name__, daemon=True).start()
             except RuntimeError as error:
                 self._starting.release()
                 future.set_exception(self._no_room())  # another thread may be waiting for it
@@ -67,3 +68,11 @@ class Threads:
 
     def _no_room(self) -> BadInput:
         return BadInput(f"There is no room for {self._count:,} threads. Lower {setting('jobs')}.")
+
+
+@atexit.register
+def _let_joblib_end() -> None:
+    """Its caller tidies up some milliseconds after a search. Cut short, that would warn of leaked locks."""
+    for thread in threading.enumerate():
+        if thread.name == __name__:
+            thread.join(CLOSING_SECONDS)

@@ -3,6 +3,7 @@
 import operator
 import os
 import random
+import subprocess
 import threading
 import time
 import traceback
@@ -201,3 +202,12 @@ def test_the_clock_stands_still_after_a_compile_that_began_before_the_workers(mo
         with event.trigger_event("numba:compile"):
             now[0] += 10
         assert workers.seconds == 0
+
+
+def test_a_program_may_end_right_after_a_search(command):
+    script = (
+        "import atexit, threading; atexit.register(lambda: print([one.name for one in threading.enumerate()]))\n"
+        "import knuthstudy; knuthstudy.build(5, 7, jobs=2)"
+    )
+    done = subprocess.run([command[0], "-c", script], capture_output=True, text=True, check=True)
+    assert ("knuthstudy" in done.stdout, done.stderr) == (False, "")
