@@ -67,11 +67,11 @@ def strategy_in_words(strategy: Strategy) -> str:
     return ", ".join(str(phrase) for phrase in phrases if phrase)
 
 
-def limits_in_words(strategy: Strategy) -> str:
+def limits_in_words(strategy: Strategy, is_under_way: bool = False) -> str:
     """What a claim about every strategy holds under, to follow the name of the game. Empty if it has no limits."""
     phrases = [
         strategy.max_guesses is not None and f" within {counted(strategy.max_guesses, 'guess')}",
-        strategy.first and f" from the first probe {strategy.first}",
+        " from this point" if is_under_way else strategy.first and f" from the first probe {strategy.first}",
         strategy.pool_only and " with only probes from the pool",
     ]
     return "".join(str(phrase) for phrase in phrases if phrase)

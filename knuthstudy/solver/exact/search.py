@@ -24,6 +24,7 @@ from knuthstudy.solver.exact.methods import Optimal, job_for
 from knuthstudy.solver.exact.task import ExactJob
 from knuthstudy.solver.one_step import OneStepAgenda
 from knuthstudy.solver.task import Job, tables_of
+from knuthstudy.text.descriptions import limits_in_words
 from knuthstudy.tree.header import Origin
 from knuthstudy.tree.records import nodes_of
 from knuthstudy.tree.tree import Tree, load
@@ -128,17 +129,10 @@ def _figures(strategy: Strategy, tree: bytes) -> tuple[int, ...]:
 
 
 def _no_tree(job: ExactJob, is_finished: bool) -> NoTree:
-    strategy, history = job.strategy, job.history
-    conditions = [
-        f" within {counted(strategy.max_guesses, 'guess')}" if strategy.max_guesses else "",
-        " from this point" if history else "",
-        f" from the first probe {strategy.first}" if strategy.first and not history else "",
-        " with only probes from the pool" if strategy.pool_only else "",
-    ]
-    goal = f"always wins {job.rules}{''.join(conditions)}"
+    goal = f"always wins {job.rules}{limits_in_words(job.strategy, is_under_way=bool(job.history))}"
     if not is_finished:
         return NoTree(f"The time ran out before a strategy was found that {goal}. That proves nothing: allow more.")
-    if strategy.kind.proves:
+    if job.strategy.kind.proves:
         return NoTree(f"No strategy {goal}. The search has proved it.", proven=True)
     return NoTree(
         f"lookahead found no strategy that {goal}. That proves nothing: try a greater {setting('width')}, "
